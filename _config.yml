@@ -1,0 +1,50 @@
+title: Statistical Inference, Solved and Checked
+author: ""
+copyright: ""
+
+execute:
+  # solutions_lib.book.extension runs the chapters itself, side by side, and checks their outputs.
+  execute_notebooks: "off"
+  timeout: 60 # Seconds for one cell, in the build and in pytest.
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+html:
+  baseurl: "" # The published site's address. With it, downloaded notebooks link back to the book.
+  use_multitoc_numbering: false
+  home_page_in_navbar: false
+
+latex:
+  use_jupyterbook_latex: false
+
+repository:
+  url: "" # With an address here, the pages get a button that leads to it.
+
+sphinx:
+  config:
+    extensions:
+      - myst_nb
+      - jupyter_book
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_external_toc
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - solutions_lib.book.extension
+    include_patterns: [index.md, chapters/**, reference/**]
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    add_module_names: false
+    html_copy_source: false
+    html_show_copyright: false
+    html_use_index: false
+    numfig: false
+    toc_object_entries: false
+    nb_render_markdown_format: myst
+    nb_merge_streams: true
+    nb_code_prompt_show: Show the plotting code
+    nb_code_prompt_hide: Hide the plotting code
+    nb_custom_formats:
+      .md: solutions_lib.book.pages.read_prepared

@@ -1,0 +1,1 @@
+"""A stated answer against its evidence, and the record of that check."""

@@ -1,0 +1,126 @@
+"""The ``solutions`` command. Each command's module loads only when it is called."""
+
+import argparse
+import importlib.metadata
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from .book.source import Book, BookError
+
+EXAMPLES = """\
+examples:
+  solutions build                  check every answer and write the site to _build/html
+  solutions build --output site    write it to another folder
+  solutions serve                  rebuild and reload while you edit
+  solutions lab                    open the notebooks in JupyterLab
+  solutions pdf                    the whole book, with its solutions
+  solutions pdf 20 22              a problem sheet for lectures 20 and 22
+  solutions mutate 20              plant mistakes in lecture 20, and see that each is caught
+
+Inside a checkout the commands use its chapters; elsewhere, the installed book."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 2**16):
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 to 65535, not {text!r}")
+    return int(text)
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="solutions",
+        description="Statistical Inference, Solved and Checked.",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument(
+        "--version",
+        action="version",
+        version=f"solutions {importlib.metadata.version('solutions-lib')}",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=purpose, description=purpose)
+        sub.add_argument(
+            "--jobs",
+            type=_count,
+            metavar="N",
+            help="chapters to run at once (default: one for each core)",
+        )
+        return sub
+
+    build = command("build", "Check every answer and write the site.")
+    build.add_argument(
+        "--output", type=_path, metavar="DIR", help="the site's folder (default: _build/html)"
+    )
+    serve = command("serve", "Serve the site on this machine, and rebuild it as files change.")
+    serve.add_argument("--port", type=_count, default=8000, help="default: 8000")
+    lab = command("lab", "Put the notebooks in a working folder and open JupyterLab.")
+    lab.add_argument(
+        "folder", nargs="?", type=_path, default=Path("notebooks"), help="default: notebooks"
+    )
+    lab.add_argument("--no-open", action="store_true", help="only write the notebooks")
+    pdf = command("pdf", "Print the whole book, or a problem sheet for chosen lectures.")
+    pdf.add_argument(
+        "lectures", nargs="*", help="lectures for a problem sheet, such as 20 22 review"
+    )
+    pdf.add_argument(
+        "--output", type=_path, metavar="FILE", help="default: book.pdf or problems-20-22.pdf"
+    )
+    mutate = command("mutate", "Plant mistakes, and list those that no check catches.")
+    mutate.add_argument("chapters", nargs="*", help="lecture numbers or files (default: all)")
+    return parser
+
+
+def _run(options: argparse.Namespace, book: Book) -> int:
+    match options.command:
+        case "build":
+            from .book.site import build
+
+            print(
+                f"Every check passed. Open {build(book, options.output, options.jobs) / 'index.html'}"
+            )
+        case "serve":
+            from .book.serve import serve
+
+            serve(book, options.port, options.jobs)
+        case "lab":
+            from .book.lab import lab
+
+            return lab(book, options.folder, options.jobs, launch=not options.no_open)
+        case "pdf":
+            from .book.pdf import make_pdf
+
+            print(f"Wrote {make_pdf(book, options.lectures, options.output, options.jobs)}")
+        case "mutate":
+            from .book.mutation import mutate
+
+            return 0 if mutate(book, options.chapters, options.jobs) else 1
+    return 0
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        return _run(options, Book.find())
+    except (BookError, OSError) as error:
+        print(f"solutions: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("solutions: interrupted", file=sys.stderr)
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

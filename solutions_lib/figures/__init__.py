@@ -1,0 +1,1 @@
+"""One plot style, the recurring plots, and sliders."""

@@ -1,0 +1,66 @@
+"""A slider over frames drawn in advance, so that it needs neither kernel nor library."""
+
+import base64
+import html
+import io
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import matplotlib.pyplot as plt
+from IPython.display import display
+from matplotlib.figure import Figure
+
+MAX_FRAMES = 40
+_ON_INPUT = (
+    "const frames = this.closest('.slider').querySelectorAll('img');"
+    "frames.forEach((frame, i) => frame.style.display = i == this.value ? '' : 'none');"
+    "this.nextElementSibling.textContent = this.ariaValueText = frames[this.value].dataset.value;"
+)
+
+
+def _encoded(fig: Figure, kind: str) -> str:
+    buffer = io.BytesIO()
+    fig.savefig(buffer, format=kind, metadata={"Date": None} if kind == "svg" else None)
+    return base64.b64encode(buffer.getvalue()).decode()
+
+
+def slider(
+    draw: Callable[[Any], object], values: Iterable[Any], label: str, start: Any = None
+) -> None:
+    """Show ``draw(value)`` for each value, under a slider named ``label``.
+
+    ``draw`` makes one figure; give it fixed axis limits. ``start`` is the value shown first and
+    in print, by default the first one.
+    """
+    values = list(values)
+    if not 2 <= len(values) <= MAX_FRAMES or (start is not None and start not in values):
+        raise ValueError(f"A slider takes 2 to {MAX_FRAMES} values, with start among them.")
+    first = 0 if start is None else values.index(start)
+    names = [html.escape(v if isinstance(v, str) else f"{v:g}") for v in values]
+    label, frames, still = html.escape(label), [], ""
+    layout = None
+    for index in sorted(range(len(values)), key=lambda i: i != first):
+        draw(values[index])
+        fig = plt.gcf()
+        if layout is None:
+            still = _encoded(fig, "png")
+            layout = [ax.get_position() for ax in fig.axes]
+        # One layout for all frames: the axes hold still, and drawing takes half as long.
+        fig.set_layout_engine("none")
+        for ax, position in zip(fig.axes, layout, strict=True):
+            ax.set_position(position)
+        hidden = "" if index == first else "display:none;"
+        frames.append((
+            index,
+            f'<img alt="Shown for {label} = {names[index]}." data-value="{names[index]}" '
+            f'style="{hidden}width:100%;max-width:48em" '
+            f'src="data:image/svg+xml;base64,{_encoded(fig, "svg")}">',
+        ))  # fmt: skip
+        plt.close(fig)
+    control = (
+        f'<label style="display:block">{label} <input type="range" min="0" max="{len(values) - 1}" '
+        f'value="{first}" aria-label="{label}" aria-valuetext="{names[first]}" autocomplete="off" '
+        f'oninput="{_ON_INPUT}"> <span>{names[first]}</span></label>'
+    )
+    markup = f'<div class="slider">{"".join(frame for _, frame in sorted(frames))}{control}</div>'
+    display({"text/html": markup, "image/png": still}, raw=True)  # type: ignore[no-untyped-call]

@@ -1,0 +1,1 @@
+"""Statistics: models, expectations, fitting, simulation, posteriors and EM."""

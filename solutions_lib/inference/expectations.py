@@ -1,0 +1,80 @@
+"""Symbolic expectations, returned only after quadrature has confirmed them."""
+
+import math
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from .closed_forms import Integrator
+from .deadline import within_deadline
+from .law import Law
+from .symbols import Point, probe_points
+
+if TYPE_CHECKING:
+    from .model import Model
+
+_NUMERICAL_ROUTE = (
+    "Use the numerical route, which always works: model.at({...}) has expect and information."
+)
+
+
+class NoClosedFormError(ValueError):
+    """No closed form was found in time, or quadrature did not confirm it."""
+
+
+def tidy(value: sp.Expr) -> sp.Expr:
+    """A short form, by rewriting that is much quicker than ``simplify``."""
+    if value.has(sp.gamma, sp.factorial):
+        value = sp.gammasimp(value)
+    if value.has(sp.polygamma):
+        value = sp.expand_func(value)
+    expanded = sp.powsimp(sp.expand(value))
+    forms = [sp.powsimp(sp.factor(expanded)), expanded, sp.powsimp(sp.factor_terms(value))]
+    return min(forms, key=sp.count_ops)
+
+
+def expectation(model: "Model", function: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    """The integral of ``function`` times the density from ``low`` to ``high``."""
+    extra = (function.free_symbols | low.free_symbols | high.free_symbols) - {model.x}
+    variables = extra | set(model.unknowns)
+    inside = [model.support[0] <= low, low < high, high <= model.support[1]]
+
+    def by_quadrature(point: Point, integrand: sp.Expr = function) -> float:
+        law = Law(model, {s.name: float(value) for s, value in point.items()})
+        return law.expect(integrand, (float(low.xreplace(point)), float(high.xreplace(point))))
+
+    def search() -> tuple[sp.Expr, sp.Basic]:
+        integrator = Integrator()
+        route = integrator.sum if model.discrete else integrator.integral
+        value = tidy(route(function * model.density, model.x, low, high))
+        return value, sp.And(*integrator.conditions)
+
+    numbers = [by_quadrature(point) for point in probe_points(variables, 3, inside)]
+    wide = probe_points(variables, 40, inside, wide=True)
+    always_diverges = math.isinf(numbers[0]) and len(set(numbers)) == 1
+    failure = f"No closed form for E[{function}]"
+    try:
+        value, condition = within_deadline(search)
+    except (TimeoutError, NotImplementedError, TypeError, sp.PolynomialError) as error:
+        raise NoClosedFormError(f"{failure}: {error}. {_NUMERICAL_ROUTE}") from None
+    holds = [condition.xreplace(point) == sp.true for point in wide]
+    if always_diverges and (not any(holds) or value.has(sp.oo, -sp.oo, sp.zoo, sp.nan)):
+        return sp.oo if numbers[0] > 0 else -sp.oo
+    if value.has(sp.Integral, sp.Sum, sp.meijerg, sp.hyper) or not any(holds):
+        raise NoClosedFormError(f"{failure} was found. {_NUMERICAL_ROUTE}")
+    for point in probe_points(variables, 3, [*inside, condition]):
+        claimed, found = complex(value.evalf(20, subs=point, chop=1e-30)), by_quadrature(point)
+        scale = abs(found) if abs(found) > 1e-6 else by_quadrature(point, abs(function))
+        if not (math.isfinite(found) and abs(claimed - found) <= 1e-6 * scale):
+            raise NoClosedFormError(
+                f"{failure}: SymPy's {value} disagrees with quadrature at {point}. "
+                + _NUMERICAL_ROUTE
+            )
+    if all(holds):
+        return value
+    try:
+        otherwise = by_quadrature(wide[holds.index(False)])
+    except ValueError:
+        otherwise = math.nan
+    rest = sp.oo * sp.sign(otherwise) if math.isinf(otherwise) else sp.nan
+    return sp.Piecewise((value, condition), (rest, True))

@@ -1,0 +1,144 @@
+"""Reading a density's structure, and turning expressions into NumPy functions on the log scale."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from numpy.typing import NDArray
+from scipy import special
+
+Array = NDArray[Any]
+
+
+class LogAbs(sp.Function):  # type: ignore[misc]
+    """log|u|, for a factor whose sign SymPy cannot tell."""
+
+    is_real = True
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return 1 / self.args[0]
+
+
+class LogGamma(sp.Function):  # type: ignore[misc]
+    """SymPy's own loggamma turns into log(gamma(k)) for an integer k, and that overflows."""
+
+    is_real = True
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return sp.polygamma(0, self.args[0])
+
+
+class LogSumExp(sp.Function):  # type: ignore[misc]
+    """log(exp(a) + exp(b) + ...), which stays finite where the sum would overflow or vanish."""
+
+    is_real = True
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return sp.exp(self.args[argindex - 1] - self)
+
+
+def log_abs(value: sp.Expr, is_positive: Callable[[sp.Expr], bool]) -> sp.Expr:
+    """log|value| as a sum, with products, powers and factorials taken apart."""
+
+    def log(part: sp.Expr) -> sp.Expr:
+        if isinstance(part, sp.exp):
+            return part.args[0]
+        if part.is_Mul:
+            return sp.Add(*map(log, part.args))
+        if part.is_Pow:
+            return part.exp * log(part.base)
+        if isinstance(part, sp.binomial | sp.beta | sp.factorial):
+            return log(_as_gammas(part))
+        if isinstance(part, sp.gamma):
+            return LogGamma(part.args[0])
+        if isinstance(part, sp.cosh):
+            return LogSumExp(part.args[0], -part.args[0]) - sp.log(2)
+        if isinstance(part, sp.Piecewise):
+            return sp.Piecewise(*((log(piece), where) for piece, where in part.args))
+        if part.is_number:
+            return sp.log(abs(part)) if part != 0 else -sp.oo
+        if part.is_Add and part.has(sp.exp, sp.factorial) and all(map(is_positive, part.args)):
+            return LogSumExp(*map(log, part.args))
+        return sp.log(part) if is_positive(part) else LogAbs(part)
+
+    return log(value)
+
+
+def _as_gammas(value: sp.Expr) -> sp.Expr:
+    if isinstance(value, sp.factorial):
+        return sp.gamma(value.args[0] + 1)
+    a, b = value.args
+    if isinstance(value, sp.beta):
+        return sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
+    return sp.gamma(a + 1) / (sp.gamma(b + 1) * sp.gamma(a - b + 1))
+
+
+def readable(value: sp.Expr) -> sp.Expr:
+    """The same expression in SymPy's own functions."""
+    value = value.replace(LogAbs, lambda inner: sp.log(sp.Abs(inner)))
+    value = value.replace(LogGamma, sp.loggamma)
+    return value.replace(LogSumExp, lambda *terms: sp.log(sp.Add(*map(sp.exp, terms))))
+
+
+def derivative(value: sp.Expr, variable: sp.Symbol) -> sp.Expr:
+    """The derivative away from any kinks."""
+    result = value.diff(variable).replace(sp.DiracDelta, lambda *_: sp.S.Zero)
+    return result.replace(
+        lambda part: isinstance(part, sp.Derivative) and isinstance(part.expr, sp.sign),
+        lambda _: sp.S.Zero,
+    )
+
+
+def linear_root(value: sp.Expr, variable: sp.Symbol) -> sp.Expr | None:
+    """Where ``value`` is zero, if it is linear in ``variable``."""
+    constant, rest = value.as_independent(variable, as_Add=True)
+    slope = sp.Add(*(term / variable for term in sp.Add.make_args(rest)))
+    return None if rest == 0 or slope.has(variable) else -constant / slope
+
+
+def kinks(value: sp.Expr) -> set[sp.Expr]:
+    """Expressions at whose zeros ``value`` is not smooth."""
+    corners = {part.args[0] for part in value.atoms(sp.Abs, sp.sign)}
+    corners |= {part.lhs - part.rhs for part in value.atoms(sp.core.relational.Relational)}
+    corners |= {part.args[0] - part.args[1] for part in value.atoms(sp.Min, sp.Max)}
+    return {factor for corner in corners for factor in sp.Mul.make_args(sp.factor_terms(corner))}
+
+
+def roots_in(parts: set[sp.Expr], variable: sp.Symbol) -> list[sp.Expr]:
+    roots = {linear_root(part, variable) for part in parts}
+    return sorted(roots - {None}, key=sp.default_sort_key)
+
+
+def _polygamma(order: int, value: Array) -> Array:
+    # scipy.special.polygamma works out both branches on every call.
+    if order == 0:
+        return special.psi(value)
+    return special.zeta(2, value) if order == 1 else special.polygamma(order, value)
+
+
+_NUMERIC = {
+    "LogAbs": lambda value: np.log(np.abs(value)),
+    "LogGamma": special.gammaln,
+    "LogSumExp": lambda *terms: functools.reduce(np.logaddexp, terms),
+    "_polygamma": _polygamma,
+}
+
+
+def numeric(arguments: Sequence[sp.Symbol], value: sp.Expr | list[sp.Expr]) -> Callable[..., Any]:
+    """A vectorised function of ``arguments``. The generated code holds none of the typed names."""
+    stand_ins = {a: sp.Symbol(f"_a{i}", **a.assumptions0) for i, a in enumerate(arguments)}
+
+    def prepare(part: sp.Expr) -> sp.Expr:
+        return part.xreplace(stand_ins).replace(sp.polygamma, sp.Function("_polygamma"))
+
+    body = [prepare(part) for part in value] if isinstance(value, list) else prepare(value)
+    function: Callable[..., Any] = sp.lambdify(
+        list(stand_ins.values()),
+        body,
+        [_NUMERIC, "scipy", "numpy"],
+        cse=isinstance(value, list),
+        docstring_limit=0,
+    )
+    return function

@@ -1,0 +1,158 @@
+"""EM for mixtures of normal distributions."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .data import as_array
+from .expressions import Array
+from .tables import Table
+
+CACHE_SIZE = 16_384
+
+
+class Mixture(NamedTuple):
+    """One iterate of EM, with the log-likelihood of the data at it."""
+
+    weights: Array
+    means: Array
+    sds: Array
+    loglik: float = math.nan
+
+    def pdf(self, x: ArrayLike) -> Array:
+        """The mixture's density."""
+        z = (np.asarray(x)[..., None] - self.means) / self.sds
+        return np.exp(-(z**2) / 2) @ (self.weights / self.sds) / math.sqrt(2 * math.pi)
+
+
+@dataclass(frozen=True, repr=False)
+class MixtureFit(Table):
+    """The last iterate of EM. ``trace[0]`` is the start, and ``trace[i]`` follows i steps."""
+
+    weights: Array
+    means: Array
+    sds: Array
+    loglik: float
+    trace: tuple[Mixture, ...]
+    converged: bool
+
+    def table(self) -> tuple[str, list[list[str]], list[str]]:
+        rows = [[f"{value:.6g}" for value in row] for row in zip(*self.trace[-1][:3], strict=True)]
+        note = "This is a local maximum." if self.converged else "EM has not converged."
+        title = (
+            f"Normal mixture after {len(self.trace) - 1} steps, log-likelihood {self.loglik:.6g}"
+        )
+        return title, [["weight", "mean", "sd"], *rows], [note]
+
+
+def _expectations(x: Array, mixture: Mixture) -> tuple[float, Array]:
+    """The log-likelihood, and each component's weighted sums of 1, z and z²."""
+    weights, means, sds = (part[:, None] for part in mixture[:3])
+    constant, loglik, sums = np.log(weights / sds), 0.0, np.zeros((3, len(means)))
+    for first in range(0, len(x), CACHE_SIZE):
+        z = x[first : first + CACHE_SIZE] - means
+        z *= 1 / sds
+        share = z * z
+        share *= -0.5
+        share += constant
+        highest = share.max(axis=0)
+        share -= highest
+        np.exp(share, out=share)
+        density = share.sum(axis=0)
+        share /= density
+        loglik += highest.sum() + np.log(density).sum()
+        sums[0] += share.sum(axis=1)
+        share *= z
+        sums[1] += share.sum(axis=1)
+        sums[2] += np.einsum("ki,ki->k", share, z)
+    return float(loglik - len(x) * math.log(2 * math.pi) / 2), sums
+
+
+def _iterate(
+    x: Array, mixture: Mixture, fixed: Collection[str], common_sd: bool, steps: int
+) -> MixtureFit | None:
+    """None if a component empties or shrinks onto a point, where the likelihood is unbounded."""
+    trace, last_change, converged = [], math.inf, False
+    smallest = 1e-9 * x.std()
+    while True:
+        loglik, (count, first, second) = _expectations(x, mixture)
+        weights, means, sds, _ = mixture
+        trace.append(Mixture(weights, means, sds, loglik))
+        if converged or len(trace) > steps:
+            return MixtureFit(*trace[-1], tuple(trace), converged)
+        shift = np.zeros_like(count) if "means" in fixed else first / count
+        squares = (second - shift * first) * sds**2
+        variances = np.full_like(count, squares.sum() / len(x)) if common_sd else squares / count
+        mixture = Mixture(
+            weights if "weights" in fixed else count / len(x),
+            means + shift * sds,
+            sds if "sds" in fixed else np.sqrt(variances),
+        )
+        change = np.abs([mixture.weights - weights, shift, mixture.sds / sds - 1]).max()
+        if not (np.isfinite(change) and ("sds" in fixed or mixture.sds.min() > smallest)):
+            return None
+        # EM converges linearly, so small steps can hide a long way still to go.
+        remaining = change / (1 - min(change / last_change, 1 - 1e-6))
+        resolution = 1e-15 * (1 + np.abs(means / sds).max())
+        converged, last_change = bool(remaining < 1e-10 or change < resolution), change
+
+
+def _starting_means(x: Array, components: int) -> Iterator[Array]:
+    middles = (np.arange(components) + 0.5) / components
+    yield np.quantile(x, middles)
+    if components > 1:
+        yield x.min() + np.ptp(x) * middles
+        yield from (np.quantile(x, levels) for levels in (middles**3, 1 - middles[::-1] ** 3))
+
+
+@np.errstate(all="ignore")
+def normal_mixture_em(
+    data: ArrayLike,
+    components: int = 2,
+    *,
+    weights: ArrayLike | None = None,
+    means: ArrayLike | None = None,
+    sds: ArrayLike | None = None,
+    fixed: Collection[str] = (),
+    common_sd: bool = False,
+    max_steps: int = 20_000,
+) -> MixtureFit:
+    """Fit a normal mixture by EM, and keep every iterate.
+
+    ``weights``, ``means`` and ``sds`` are starting values; those named in ``fixed`` stay as given.
+    Without ``means``, the best of four starts is returned.
+
+    >>> fit = normal_mixture_em([0, 1, 5, 6, 7], means=[2, 4], sds=1, fixed=["sds"])
+    >>> fit.trace[1].means.round(4).tolist(), fit.means.round(3).tolist()
+    ([0.5445, 5.971], [0.5, 6.0])
+    """
+    x = as_array(data)
+    fixed = [fixed] if isinstance(fixed, str) else list(fixed)
+    given = {"weights": weights, "means": means, "sds": sds}
+    if unusable := [name for name in fixed if given.get(name) is None]:
+        raise ValueError(f"Cannot fix {unusable[0]!r}: give values for weights, means or sds.")
+    k = components if means is None else np.size(means)
+    if not 1 <= k <= len(x):
+        raise ValueError(f"Cannot fit {k} components to {len(x)} observations.")
+
+    def start(name: str, default: ArrayLike) -> Array:
+        value = as_array(np.ravel(default if (typed := given[name]) is None else typed))
+        if len(value) not in (1, k) or (name != "means" and value.min() <= 0):
+            raise ValueError(f"{name} must be one positive value, or {k} of them; got {value}.")
+        return np.broadcast_to(value, k).copy()
+
+    shares, widths = start("weights", 1 / k), start("sds", x.std() / k or 1.0)
+    if abs(shares.sum() - 1) > 1e-9:
+        raise ValueError(f"The weights add up to {shares.sum():g}, not to 1.")
+    centres = _starting_means(x, k) if means is None else [start("means", 0)]
+    runs = [_iterate(x, Mixture(shares, c, widths), fixed, common_sd, max_steps) for c in centres]
+    if not (fits := [run for run in runs if run is not None]):
+        raise ValueError(
+            "A component emptied, or shrank onto one point, where the likelihood is unbounded. "
+            "Use fewer components, common_sd=True or fixed sds."
+        )
+    return max(fits, key=lambda fit: round(fit.loglik, 7))

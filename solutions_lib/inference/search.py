@@ -1,0 +1,127 @@
+"""Climbing to every likely maximum of each sample: smooth ones, kinks, and edges of the support."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
+from .expressions import Array
+from .likelihood import Likelihood, Samples
+from .newton import Climbs, climb
+from .starts import Starts, thinned
+
+ROUGH_SAMPLE = 300
+
+
+@dataclass
+class Search:
+    """One batch of samples. Starts and results have shape (..., samples, starts)."""
+
+    likelihood: Likelihood
+    starts: Starts
+    samples: Samples
+    low: Array
+    high: Array
+
+    def __post_init__(self) -> None:
+        values = self.samples.values
+        self.rough = self.samples
+        if values.shape[1] > ROUGH_SAMPLE:
+            values = thinned(np.sort(values, axis=1), ROUGH_SAMPLE)
+            if self.likelihood.needs_data:
+                self.rough = self.likelihood.summarise(values)
+        self.grids, self.spread = self.starts.candidates(values, self.low, self.high)
+
+    def run(self, count: int, moving: list[int], integers: list[int]) -> Climbs:
+        screening = self.rough
+        if self.likelihood.needs_data and not self.starts.locations:
+            screening = self.likelihood.summarise(thinned(np.sort(self.rough.values, axis=1), 8))
+        start = self.starts.choose(screening, self.grids, count)
+        free = np.broadcast_to((self.low < self.high)[..., None], start.shape)
+        if self.rough is not self.samples:
+            start = self._distinct(self._climb(start, free, self.rough), start)
+            free = free[..., : start.shape[2]]
+        found = [self._climb(start, free, self.samples)]
+        best = start[..., :1], free[..., :1]
+        for sides in itertools.product([None, self.low, self.high], repeat=len(moving)):
+            pins = {i: s[i, :, None] for i, s in zip(moving, sides, strict=True) if s is not None}
+            if pins and all(np.isfinite(pin).all() for pin in pins.values()):
+                found.append(self._pinned(*best, pins))
+        found += [self._along_kinks(*best, index) for index in self.starts.kinked]
+        climbs = _joined(found)
+        return self._rounded(climbs, integers) if integers else climbs
+
+    def _climb(self, start: Array, free: Array, samples: Samples) -> Climbs:
+        k, m, count = start.shape
+        rows = np.repeat(np.arange(m), count)
+        theta, low, high = start.reshape(k, -1), self.low[:, rows], self.high[:, rows]
+        scale = np.where(np.isnan(self.spread[:, rows]), np.abs(theta), self.spread[:, rows])
+        unit = np.where(np.isinf(low) & np.isinf(high) & (scale > 0), scale, 1)
+        ends = climb(
+            lambda point, index: self.likelihood.derivatives(point, samples, rows[index]),
+            theta, free.reshape(k, -1), low, high, unit,
+        )  # fmt: skip
+        return Climbs(*(a.reshape(*a.shape[:-1], m, count) for a in ends.arrays()))
+
+    def _distinct(self, climbs: Climbs, start: Array) -> Array:
+        """From a thinned sample's climbs, the starts worth repeating on the whole sample."""
+        ends = np.where(climbs.settled, climbs.theta, start)
+        if not climbs.settled.any():
+            return start[..., :2]
+        keep: list[int] = []
+        tolerance = 1e-6 * np.where(
+            np.isnan(self.spread)[..., None], np.abs(ends), self.spread[..., None]
+        )
+        for i in range(ends.shape[2]):
+            behind = climbs.value[:, i] < climbs.value.max(axis=1) - 0.2
+            if not behind.all() and not any(
+                (np.abs(ends[..., i] - ends[..., j]) <= tolerance[..., i]).all() for j in keep
+            ):
+                keep.append(i)
+        return ends[..., keep]
+
+    def _pinned(self, start: Array, free: Array, pins: dict[int, Array]) -> Climbs:
+        count = next(iter(pins.values())).shape[1]
+        start, free = (np.repeat(a, count, axis=2) for a in (start, free))
+        for index, pin in pins.items():
+            start[index] = np.clip(pin, self.low[index, :, None], self.high[index, :, None])
+            free[index] = False
+        return self._climb(start, free, self.samples)
+
+    def _along_kinks(self, start: Array, free: Array, index: int) -> Climbs:
+        """Hold one parameter at each observation in turn; in a large sample, close in by stages."""
+        corners = np.sort(self.starts.locations[index](self.samples.values), axis=1)
+        m, n = corners.shape
+        first, last = np.zeros(m, dtype=int), np.full(m, n - 1)
+        count = n if n <= ROUGH_SAMPLE else 13
+        while True:
+            picks = np.linspace(first, last, count, axis=1).round().astype(int)
+            climbs = self._pinned(start, free, {index: np.take_along_axis(corners, picks, 1)})
+            if (last - first < count).all():
+                return climbs
+            best, rows = climbs.value.argmax(axis=1), np.arange(m)
+            first, last = (
+                picks[rows, np.maximum(best - 2, 0)],
+                picks[rows, np.minimum(best + 2, count - 1)],
+            )
+            start = np.where(climbs.settled[rows, best], climbs.theta[:, rows, best], start[..., 0])
+            start = start[..., None]
+
+    def _rounded(self, climbs: Climbs, integers: list[int]) -> Climbs:
+        """Replace the best real value of an integer parameter by the better of its neighbours."""
+        best = climbs.value.argmax(axis=1)[None, :, None]
+        theta, drift = (np.take_along_axis(a, best, 2) for a in (climbs.theta, climbs.drift))
+        free = (self.low < self.high)[..., None]
+        found = _joined([
+            self._pinned(theta, free, {i: way(theta[i]) for i, way in zip(integers, ways, strict=True)})
+            for ways in itertools.product([np.floor, np.ceil], repeat=len(integers))
+        ])  # fmt: skip
+        found.drift[integers] = np.maximum(drift[integers], 0) * np.isinf(
+            self.high[integers, :, None]
+        )
+        return found
+
+
+def _joined(parts: list[Climbs]) -> Climbs:
+    columns = zip(*(part.arrays() for part in parts), strict=True)
+    return Climbs(*(np.concatenate(column, axis=-1) for column in columns))
