@@ -70,7 +70,7 @@ def _uphill(curvature: Array, gradient: Array, reach: Array) -> Array:
 
 
 def _direction(
-    state: Array, theta: Array, free: Array, low: Array, high: Array, reach: Array
+    state: Array, theta: Array, free: Array, low: Array, high: Array, unit: Array, radius: Array
 ) -> tuple[Array, Array]:
     """The next step, and twice the gain that it promises."""
     k = len(theta)
@@ -84,10 +84,14 @@ def _direction(
         gradient = np.where(free, gradient, 0)
         curvature = np.where(free & free[:, None], curvature, np.eye(k)[:, :, None])
     step, definite = _solve_definite(curvature, gradient)
+    gain = (step * gradient).sum(axis=0)
     if not definite.all():
         other = ~definite
-        step[:, other] = _uphill(curvature[..., other], gradient[:, other], reach[:, other])
-    return step * free, (step * gradient).sum(axis=0)
+        surface = curvature[..., other], gradient[:, other]
+        step[:, other] = _uphill(*surface, (unit * radius)[:, other])
+        # A step kept short by the radius must not pass for a level surface.
+        gain[other] = ((step * gradient).sum(axis=0) / np.minimum(radius, 1))[other]
+    return step * free, gain
 
 
 def climb(
@@ -117,7 +121,7 @@ def climb(
             arrays = index, theta, state, free, low, high, unit, radius
             index, theta, state, free, low, high, unit, radius = (a[..., going] for a in arrays)
             last_step, last_gain, travel = (a[..., going] for a in (last_step, last_gain, travel))
-        step, gain = _direction(state, theta, free, low, high, unit * radius)
+        step, gain = _direction(state, theta, free, low, high, unit, radius)
         length = np.abs(step / unit).max(axis=0)
         taken = step * np.minimum(1, radius / length)
         taken[:, length == 0] = 0
