@@ -23,7 +23,7 @@ _REWRITES: list[Callable[[sp.Expr], sp.Expr]] = [
 def one_branch(value: sp.Expr, scope: Scope) -> sp.Expr:
     """Drop the cases of a ``Piecewise`` that the ranges and conditions rule out."""
     for piecewise in value.atoms(sp.Piecewise):
-        points = probe_points(scope.symbols.values(), 60, scope.conditions, wide=True)
+        points = probe_points(scope.symbols.values(), 60, scope.conditions, decades=4)
         first = piecewise.args[0]
         if not all(first.cond.xreplace(point) == sp.true for point in points):
             raise ValueError(f"the evidence holds only if {first.cond}; say so with where=")

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import platformdirs
 from filelock import FileLock
 
-from .source import PACKAGE, Book, BookError
+from .source import Book, BookError
 
 if TYPE_CHECKING:
     from sphinx.application import Sphinx
@@ -32,7 +32,7 @@ def write_manifest(site: Path) -> None:
 
 
 def work_folder(book: Book) -> Path:
-    if book.root.is_relative_to(PACKAGE):
+    if book.is_installed:
         return platformdirs.user_cache_path("solutions-lib") / "work"
     return book.root / "_build" / "work"
 
@@ -130,13 +130,14 @@ def publish(site: Path, output: Path) -> None:
                 old.rename(output)
 
 
+def default_output(book: Book) -> Path:
+    return (Path.cwd() if book.is_installed else book.root) / "_build" / "html"
+
+
 def build(book: Book, output: Path | None = None, jobs: int | None = None) -> Path:
     """Build and publish the site, and return its folder."""
-    installed = book.root.is_relative_to(PACKAGE)
-    default = (Path.cwd() if installed else book.root) / "_build" / "html"
-    output = (output or default).resolve()
-    if output != default.resolve() or installed or not (output.parent / ".doctrees").exists():
-        check_destination(output)  # What a failed `jupyter-book build .` left has no manifest.
+    output = (output or default_output(book)).resolve()
+    check_destination(output)
     with built_site(book, jobs) as site:
         publish(site, output)
     return output

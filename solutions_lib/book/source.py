@@ -33,6 +33,10 @@ class Book:
         """The checkout around the working folder, or else the book that was installed."""
         return cls.around(Path.cwd()) or cls.around(PACKAGE) or cls(PACKAGE / "book" / "bundled")
 
+    @property
+    def is_installed(self) -> bool:
+        return self.root.is_relative_to(PACKAGE)
+
     def _yaml(self, name: str) -> Any:
         try:
             return yaml.safe_load((self.root / name).read_bytes())

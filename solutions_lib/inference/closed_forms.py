@@ -52,16 +52,15 @@ class Integrator:
 
     def _piece(self, integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
         """Move the range to (0, 1) or (0, ∞), and integrate term by term."""
-        if low.is_infinite or high.is_infinite:
-            end, standard = (
-                sp.oo,
-                integrand.xreplace({x: high - _Y if low.is_infinite else low + _Y}),
-            )
+        end = sp.oo if low.is_infinite or high.is_infinite else sp.S.One
+        powers = sp.powsimp(sp.expand_power_base(integrand)).atoms(sp.Pow)
+        is_power_law = not integrand.has(sp.exp) and all(p.base == x for p in powers if p.has(x) and not p.exp.is_Integer)
+        if low.is_positive and high.is_infinite and is_power_law:
+            end, standard = sp.S.One, integrand.xreplace({x: low / _Y}) * low / _Y**2
+        elif end == sp.oo:
+            standard = integrand.xreplace({x: high - _Y if low.is_infinite else low + _Y})
         else:
-            end, standard = (
-                sp.S.One,
-                integrand.xreplace({x: low + (high - low) * _Y}) * (high - low),
-            )
+            standard = integrand.xreplace({x: low + (high - low) * _Y}) * (high - low)
         result, others = sp.S.Zero, sp.S.Zero
         for factor, kernel in _terms(standard, _Y):
             known = self._kernel(kernel, end)
@@ -71,11 +70,6 @@ class Integrator:
                 result += factor * known
         if others == 0:
             return result
-        if result == 0 and low.is_positive and high.is_infinite:  # Power laws, before the shift.
-            others, end = sp.powsimp(integrand.xreplace({x: low / _Y}) * low / _Y**2), sp.S.One
-            terms = [(f, self._kernel(k, end)) for f, k in _terms(others, _Y)]
-            if all(known is not None for _, known in terms):
-                return sp.Add(*(factor * known for factor, known in terms))
         return result + self._first_branch(sp.integrate(sp.factor(others), (_Y, 0, end)))
 
     def _kernel(self, kernel: sp.Expr, end: sp.Expr) -> sp.Expr | None:

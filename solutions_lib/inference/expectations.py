@@ -50,7 +50,7 @@ def expectation(model: "Model", function: sp.Expr, low: sp.Expr, high: sp.Expr) 
         return value, sp.And(*integrator.conditions)
 
     numbers = [by_quadrature(point) for point in probe_points(variables, 3, inside)]
-    wide = probe_points(variables, 40, inside, wide=True)
+    wide = probe_points(variables, 60, inside, decades=5)
     always_diverges = math.isinf(numbers[0]) and len(set(numbers)) == 1
     failure = f"No closed form for E[{function}]"
     try:
@@ -72,9 +72,11 @@ def expectation(model: "Model", function: sp.Expr, low: sp.Expr, high: sp.Expr) 
             )
     if all(holds):
         return value
-    try:
-        otherwise = by_quadrature(wide[holds.index(False)])
-    except ValueError:
-        otherwise = math.nan
-    rest = sp.oo * sp.sign(otherwise) if math.isinf(otherwise) else sp.nan
+    rest = sp.oo
+    if not function.is_nonnegative:
+        try:
+            beyond = by_quadrature(probe_points(variables, 1, [*inside, ~condition])[0])
+        except ValueError:
+            beyond = math.nan
+        rest = sp.oo * sp.sign(beyond) if math.isinf(beyond) else sp.nan
     return sp.Piecewise((value, condition), (rest, True))

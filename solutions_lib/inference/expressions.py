@@ -106,6 +106,12 @@ def kinks(value: sp.Expr) -> set[sp.Expr]:
     return {factor for corner in corners for factor in sp.Mul.make_args(sp.factor_terms(corner))}
 
 
+def poles(value: sp.Expr) -> set[sp.Expr]:
+    """Expressions at whose zeros ``value`` may be infinite."""
+    denominators = {power.base for power in value.atoms(sp.Pow) if not power.exp.is_positive}
+    return denominators | {logarithm.args[0] for logarithm in value.atoms(sp.log)}
+
+
 def roots_in(parts: set[sp.Expr], variable: sp.Symbol) -> list[sp.Expr]:
     roots = {linear_root(part, variable) for part in parts}
     return sorted(roots - {None}, key=sp.default_sort_key)

@@ -11,7 +11,7 @@ import sympy as sp
 from numpy.typing import ArrayLike
 
 from .data import as_array
-from .expressions import Array, kinks, roots_in
+from .expressions import Array, kinks, poles, roots_in
 from .quadrature import Continuum, Integrand
 from .summation import Lattice
 
@@ -68,19 +68,23 @@ class Law:
             formula = self.model.parse(function)
         return evaluate
 
+    def _continuum(self, trouble: set[sp.Expr]) -> Continuum:
+        """Rays from the support's ends, the density's centres, and the zeros of ``trouble``."""
+        model, (low, high) = self.model, self.support
+        centres = roots_in(model.density.atoms(sp.Add) | kinks(model.density) | trouble, model.x)
+        origins = {self.value_of(c): c for c in (*centres, *model.support)}
+        origins = {v: c for v, c in origins.items() if low <= v <= high and math.isfinite(v)}
+        return Continuum(self._integrand(model.density), origins or {0.0: sp.S.Zero}, low, high)
+
     @functools.cached_property
     def _measure(self) -> tuple[Continuum | Lattice, float]:
         """The engine that integrates against this law, and the total mass that it finds."""
         model, (low, high) = self.model, self.support
-        density = self._integrand(model.density)
         measure: Continuum | Lattice
         if model.discrete:
-            measure = Lattice(density, low, high)
+            measure = Lattice(self._integrand(model.density), low, high)
         else:
-            centres = roots_in(model.density.atoms(sp.Add) | kinks(model.density), model.x)
-            origins = {self.value_of(c): c for c in (*centres, *model.support)}
-            origins = {v: c for v, c in origins.items() if low <= v <= high and math.isfinite(v)}
-            measure = Continuum(density, origins or {0.0: sp.S.Zero}, low, high)
+            measure = self._continuum(set())
         place = f"on ({low:g}, {high:g})" + (f" at {self.values}" if self.values else "")
         if measure.is_negative():
             raise ValueError(f"The density is negative {place}. Check its formula and the ranges.")
@@ -95,6 +99,10 @@ class Law:
     def expect(self, function: Function, between: tuple[float, float] | None = None) -> float:
         """E[g(X)], or with ``between=(a, b)`` its part from a ≤ X ≤ b. Divergence gives ±inf."""
         measure, mass = self._measure
+        if isinstance(measure, Continuum) and isinstance(function, str | sp.Basic):
+            trouble = poles(formula := self.model.parse(function)) | kinks(formula)
+            if {*roots_in(trouble, self.model.x)} - {ray.origin for ray in measure.rays}:
+                measure = self._continuum(trouble)
         return measure.integrate(self._integrand(function), *(between or self.support)) / mass
 
     def probability(self, low: float = -math.inf, high: float = math.inf) -> float:

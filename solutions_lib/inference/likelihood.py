@@ -50,7 +50,7 @@ class _Averaged:
         means = {kernel: sp.Dummy(real=True) for kernel in [*statistics, *self.mixed]}
         sums = [[factor * means.get(kernel, 1) for factor, kernel in terms] for terms in outputs]
         magnitude = sp.Add(*(sp.Abs(term, evaluate=False) for term in sums[0]), evaluate=False)
-        results = [sp.Add(*terms) for terms in sums] + ([magnitude] if len(sums) > 1 else [])
+        results = [*(sp.Add(*terms) for terms in sums), magnitude]
         self._kernels = numeric([x, *parameters], self.mixed) if self.mixed else None
         self._combine = numeric([*parameters, *means.values()], results)
 
@@ -87,7 +87,10 @@ class Likelihood:
         """On a grid: each parameter has the rows on its first axis, and broadcasts on the rest."""
         spread = (...,) + (None,) * (theta[0].ndim - 1)
         data = samples.values[rows][:, *spread[1:]] if self.needs_data else None
-        value = self._value(theta, data, samples.statistics[:, rows][spread])[0]
+        statistics = samples.statistics[:, rows][spread]
+        value, magnitude = self._value(theta, data, statistics)
+        if np.isfinite(statistics).all():  # Rounding error and overflow must not look like peaks.
+            value = value - 1e-15 * magnitude
         shape = np.broadcast_shapes(*(t.shape for t in theta))
         return np.broadcast_to(np.fmax(value, -np.inf), shape)
 

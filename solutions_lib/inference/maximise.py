@@ -80,8 +80,8 @@ class Maximiser:
         pinned = ~climbs.free & (low < high)[..., None]
         sound = climbs.settled & np.isfinite(climbs.value)
         # A climb that ends at a kink or an edge only approaches what a pinned start attains.
-        bonus = sound * (slack + pinned.any(axis=0) * 1e-11 * (1 + np.abs(climbs.value)))
-        choice = (climbs.value + np.nan_to_num(bonus)).argmax(axis=1)
+        bonus = slack + pinned.any(axis=0) * 1e-11 * (1 + np.abs(climbs.value))
+        choice = (climbs.value + np.where(sound, bonus, -slack)).argmax(axis=1)
         best = Climbs(*(a[..., rows, choice] for a in climbs.arrays()))
         theta = np.where(best.drift > 0, high, np.where(best.drift < 0, low, best.theta))
 
@@ -151,6 +151,6 @@ def _is_full_exponential_family(model: "Model") -> bool:
                     )
                 )
             )
-            for point in probe_points(parameters, 30, wide=True)
+            for point in probe_points(parameters, 30, decades=2)
         }
     return signs in ({1.0}, {-1.0})

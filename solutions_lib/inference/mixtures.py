@@ -42,7 +42,7 @@ class MixtureFit(Table):
 
     def table(self) -> tuple[str, list[list[str]], list[str]]:
         rows = [[f"{value:.6g}" for value in row] for row in zip(*self.trace[-1][:3], strict=True)]
-        note = "This is a local maximum." if self.converged else "EM has not converged."
+        note = "EM has converged, perhaps to a local maximum only." if self.converged else "EM has not converged."
         title = (
             f"Normal mixture after {len(self.trace) - 1} steps, log-likelihood {self.loglik:.6g}"
         )
@@ -148,7 +148,9 @@ def normal_mixture_em(
     shares, widths = start("weights", 1 / k), start("sds", x.std() / k or 1.0)
     if abs(shares.sum() - 1) > 1e-9:
         raise ValueError(f"The weights add up to {shares.sum():g}, not to 1.")
-    centres = _starting_means(x, k) if means is None else [start("means", 0)]
+    # Components that start out equal stay so, and that is a saddle.
+    distinct = (c for c in _starting_means(x, k) if len(set(c)) == k)
+    centres = distinct if means is None else [start("means", 0)]
     runs = [_iterate(x, Mixture(shares, c, widths), fixed, common_sd, max_steps) for c in centres]
     if not (fits := [run for run in runs if run is not None]):
         raise ValueError(

@@ -168,7 +168,7 @@ class Model:
             [low < self.x, self.x < high] if not self.discrete else [low <= self.x, self.x <= high]
         )
         try:
-            return probe_points([self.x, *self.unknowns], 12, within, wide=True)
+            return probe_points([self.x, *self.unknowns], 12, within, decades=2)
         except ValueError:
             return []
 

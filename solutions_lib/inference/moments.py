@@ -46,14 +46,13 @@ def match_moments(
     scale[scale == 0] = 1
     low, high = np.array([[float(p.low), float(p.high)] for p in model.parameters.values()]).T
     failure = ValueError(
-        f"No parameter values within their ranges have the data's means of {functions}. These may "
+        "No parameter values within their ranges match the data's moments. The model's may "
         'be infinite or free of a parameter; choose others, as in moments=["x^2"].'
     )
 
     def gap(theta: Array) -> Array:
         try:
-            law = model.at(dict(zip(names, theta, strict=True)))
-            return np.array([law.expect(f) for f in functions] - target) / scale
+            return (_means(model, functions, theta) - target) / scale
         except ValueError:
             return np.full(len(names), np.inf)
 
@@ -81,18 +80,25 @@ def match_moments(
     else:
         raise failure
     estimate = dict(zip(names, map(float, theta), strict=True))
-    law = model.at(estimate)
     centred = [
         (f - sp.Rational(mean)) / sp.Rational(s)
         for f, mean, s in zip(functions, target, scale, strict=True)
     ]
-    if any(math.isinf(law.expect(f**2)) for f in centred):
+    if np.isinf(_means(model, [f**2 for f in centred], theta)).any():
         return MomentEstimate(estimate, dict.fromkeys(names, math.nan))
-    covariance = np.array([[law.expect(f * g) for f in centred] for g in centred])
+    covariance = np.array([_means(model, [f * g for f in centred], theta) for g in centred])
     stretch = np.array([(up - down)[i] for i, (up, down) in enumerate(nudges)]) / 2e-5
     influence = stretch[:, None] * np.linalg.inv(slopes)
     errors = np.sqrt(np.diag(influence @ covariance @ influence.T) / len(data))
     return MomentEstimate(estimate, dict(zip(names, map(float, errors), strict=True)))
+
+
+def _means(model: "Model", functions: list[sp.Expr], theta: Array) -> Array:
+    parameters = list(model.parameters.values())
+    if any(p.is_integer for p in parameters):  # Only a closed form has values between integers.
+        return np.array(numeric(parameters, [model.expect(f) for f in functions])(*theta), float)
+    law = model.at(dict(zip(model.parameters, theta, strict=True)))
+    return np.array([law.expect(f) for f in functions])
 
 
 def _start(model: "Model", data: Array, low: Array, high: Array) -> Array:

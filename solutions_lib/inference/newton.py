@@ -131,7 +131,8 @@ def climb(
         better = (found[0] >= state[0] - state[1]) & usable.all(axis=0)
         stuck = (trial == theta).all(axis=0) | (radius < 1e-13) | ~np.isfinite(gain)
 
-        steady = (np.abs(step / last_step - 1) < 0.1) & (gain < 0.9 * last_gain)
+        steady = (np.abs(step / last_step - 1) < 0.1) & (np.abs(step) > 1e-3 * unit)
+        steady &= (gain > 0.1 * last_gain) & (gain < 0.9 * last_gain)
         endless = np.isinf(np.where(step > 0, high, low))
         # Far out, rounding swamps the gain, so a drift to infinity must be seen sooner.
         drifting = steady & (gain < np.where(endless, 1e-6, 1e-11))

@@ -62,9 +62,11 @@ class _Ray:
     direction: int
     length: float
 
+    def log_density(self, t: Array) -> Array:
+        return np.fmax(self.density(self.origin, self.direction * np.exp(t))[0], -np.inf)
+
     def log_weight(self, t: Array) -> Array:
-        log_density = self.density(self.origin, self.direction * np.exp(t))[0]
-        return np.where(np.isnan(log_density), -np.inf, log_density) + t
+        return self.log_density(t) + t
 
     def weight(self, t: Array) -> Array:
         return np.exp(self.log_weight(t))
@@ -93,12 +95,12 @@ class _Ray:
             return []
 
         def product(t: Array) -> Array:
-            log_weight = self.log_weight(t)
             if integrand is None:
-                return np.exp(log_weight)
+                return self.weight(t)
+            log_density = self.log_density(t)
             log_size, sign = integrand(self.origin, self.direction * np.exp(t))
-            value = sign * np.exp(log_weight + log_size)
-            return np.where((log_weight < -700) & ~np.isfinite(log_size + sign), 0, value)
+            value = sign * np.exp(log_density + log_size + t)
+            return np.where((log_density + t < -700) & ~np.isfinite(log_size + sign), 0, value)
 
         edges = np.unique(np.clip(self.edges, max(first, -REACH), last))
         left, _, values = _adaptive(product, edges)

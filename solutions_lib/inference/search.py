@@ -42,6 +42,9 @@ class Search:
             start = self._distinct(self._climb(start, free, self.rough), start)
             free = free[..., : start.shape[2]]
         found = [self._climb(start, free, self.samples)]
+        # Inside the box, and with finite statistics, an infinite likelihood is an overflow.
+        finite = np.isfinite(self.samples.statistics).all(axis=0)[:, None]
+        found[0].value[np.isposinf(found[0].value) & finite] = -np.inf
         best = start[..., :1], free[..., :1]
         for sides in itertools.product([None, self.low, self.high], repeat=len(moving)):
             pins = {i: s[i, :, None] for i, s in zip(moving, sides, strict=True) if s is not None}

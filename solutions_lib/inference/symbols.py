@@ -95,17 +95,18 @@ def ranged(plain: sp.Symbol) -> Ranged:
     return symbol(plain.name, low, 0 if plain.is_nonpositive else "oo", integer=whole)
 
 
-def _draw(variable: Ranged, source: random.Random, wide: bool) -> sp.Expr:
+def _draw(variable: Ranged, source: random.Random, decades: int) -> sp.Expr:
+    """An everyday value, or one up to ``decades`` powers of ten nearer an end or further out."""
     low, high = variable.low, variable.high
     if variable.is_integer:
         start = low if low.is_finite else min(high - 9, -4)
-        reach = source.choice([1, 9, 60]) if wide else 9
+        reach = source.choice([1, 9, 6**decades]) if decades else 9
         return sp.Integer(source.randint(int(start), int(min(high, start + reach))))
+    size = 10 ** source.uniform(-decades, decades) if decades else source.uniform(0.4, 3.6)
+    offset = sp.Rational(f"{size:.3g}")
     if low.is_finite and high.is_finite:
-        share = 1 / (1 + math.exp(source.uniform(-6, 6))) if wide else source.uniform(0.1, 0.9)
-        return low + (high - low) * sp.Rational(round(share * 1000), 1000)
-    distance = 10 ** source.uniform(-2, 2) if wide else source.uniform(0.4, 3.6)
-    offset = sp.Rational(round(distance * 100), 100)
+        share = offset / (1 + offset) if decades else sp.Rational(source.randint(100, 900), 1000)
+        return low + (high - low) * share
     if low.is_finite or high.is_finite:
         return low + offset if low.is_finite else high - offset
     return offset * source.choice([-1, 1])
@@ -116,24 +117,28 @@ def probe_points(
     count: int = 3,
     conditions: Sequence[sp.Basic] = (),
     *,
-    wide: bool = False,
+    decades: int = 0,
 ) -> list[Point]:
     """Points within the ranges and conditions, the same on every run.
 
     No value is 0, 1 or another's, since there wrong formulas often agree with right ones.
-    ``wide`` lifts that rule and goes near the ends of the ranges.
+    ``decades`` lifts that rule and goes near the ends of the ranges.
     """
     ordered = sorted(variables, key=str)
     ranges = [ranged(variable) for variable in ordered]
     roomy = [i for i, r in enumerate(ranges) if not r.is_integer or r.high - r.low > 3]
     source = random.Random(0)
     points: list[Point] = []
-    for attempt in range(400 * count):
-        values = [_draw(variable, source, wide) for variable in ranges]
+    for attempt in range(600 * count):
+        # Conditions that everyday values do not meet send the search further out.
+        stage = attempt // (150 * count)
+        values = [_draw(span, source, max(decades, (0, 0, 2, 4)[stage])) for span in ranges]
         point = dict(zip(ordered, values, strict=True))
-        generic = len({abs(values[i]) for i in roomy} - {0, 1}) == len(roomy)
-        fresh = attempt > 200 * count or not _repeats(point, points, ranges, count)
-        if (wide or (generic and fresh)) and all(c.xreplace(point) == sp.true for c in conditions):
+        generic = decades or (
+            len({abs(values[i]) for i in roomy} - {0, 1}) == len(roomy)
+            and (stage or not _repeats(point, points, ranges, count))
+        )
+        if generic and all(c.xreplace(point) == sp.true for c in conditions):
             points.append(point)
             if len(points) == count:
                 return points

@@ -130,6 +130,8 @@ def names_in(tree: ast.AST) -> list[str]:
 
 
 def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+    if base == sp.E:
+        return _call("exp", [exponent])
     constant = exponent.as_coeff_Add()[0]
     inner = [power.exp for power in base.atoms(sp.Pow) if power.exp.is_Rational]
     size = abs(constant) * max([1, *map(abs, inner)])
