@@ -44,7 +44,7 @@ sphinx:
     toc_object_entries: false
     nb_render_markdown_format: myst
     nb_merge_streams: true
-    nb_code_prompt_show: Show the plotting code
-    nb_code_prompt_hide: Hide the plotting code
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     nb_custom_formats:
       .md: solutions_lib.book.pages.read_prepared

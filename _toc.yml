@@ -3,7 +3,46 @@ root: index
 parts:
   - caption: Estimators
     chapters:
+      - file: chapters/01-statistical-models
       - file: chapters/02-bias-mse-consistency
+      - file: chapters/04-likelihood-and-moments
+      - file: chapters/05-maximum-likelihood
+  - caption: Optimal estimation
+    chapters:
+      - file: chapters/07-exponential-families
+      - file: chapters/08-sufficiency
+      - file: chapters/10-rao-blackwell
+      - file: chapters/11-fisher-information
+      - file: chapters/13-cramer-rao
+      - file: chapters/14-multiparameter-information
+  - caption: Large samples and computation
+    chapters:
+      - file: chapters/16-consistency-of-the-mle
+      - file: chapters/17-asymptotic-normality
+      - file: chapters/19-em-algorithm
+  - caption: Tests and intervals
+    chapters:
       - file: chapters/20-hypothesis-testing
+      - file: chapters/22-neyman-pearson
+      - file: chapters/23-likelihood-ratio-tests
+      - file: chapters/25-confidence-intervals
+  - caption: Bayesian inference
+    chapters:
+      - file: chapters/26-priors-and-posteriors
+      - file: chapters/28-credible-intervals
+  - caption: Putting it together
+    chapters:
+      - file: chapters/29-standard-tests
+      - file: chapters/31-exponential-model
+      - file: chapters/worked-mle
+      - file: chapters/review
+      - file: chapters/check-your-own-problem
+  - caption: Reference
+    chapters:
       - file: reference/theorems
       - file: reference/distributions
+      - file: reference/notation
+      - file: reference/topics
+      - file: reference/checks
+      - file: reference/corrections
+      - file: reference/library

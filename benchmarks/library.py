@@ -45,7 +45,9 @@ def timed(job: Callable[[], Any], repeats: int) -> tuple[float, Any]:
 
 def report(job: str, ours: float, peer: float, gain: np.ndarray) -> None:
     accuracy = f"{np.min(gain):+.0e} to {np.max(gain):+.0e}"
-    print(f"| {job} | {ours * 1e3:.3g} ms | {peer * 1e3:.3g} ms | {peer / ours:.1f}x | {accuracy} |")
+    print(
+        f"| {job} | {ours * 1e3:.3g} ms | {peer * 1e3:.3g} ms | {peer / ours:.1f}x | {accuracy} |"
+    )
 
 
 def compare_fits(
@@ -74,7 +76,9 @@ def compare_em(n: int, steps: int) -> None:
     def peer(count: int) -> GaussianMixture:
         start = {"weights_init": weights, "means_init": np.c_[means], "precisions_init": [1, 1]}
         options = {"covariance_type": "spherical", "init_params": "random_from_data"}
-        return GaussianMixture(2, tol=0, reg_covar=0, max_iter=count, **options, **start).fit(data[:, None])
+        return GaussianMixture(2, tol=0, reg_covar=0, max_iter=count, **options, **start).fit(
+            data[:, None]
+        )
 
     def em(count: int) -> Any:
         return normal_mixture_em(data, weights=weights, means=means, sds=1, max_steps=count)
@@ -100,11 +104,35 @@ def growth(job: str, run: Callable[[np.ndarray], Any], make: Callable[[int], np.
 def main() -> None:
     warnings.simplefilter("ignore")
     many = (10_000, 30)
-    print("| Job | Ours | Peer | Ratio | Our log-likelihood minus the peer's |\n|---|---|---|---|---|")
-    compare_fits("10,000 gamma fits", families.gamma, RNG.gamma(2.5, 2, many), lambda x: stats.gamma.fit(x, floc=0), stats.gamma)
-    compare_fits("10,000 Cauchy fits", families.cauchy, RNG.standard_cauchy(many), lambda x: stats.cauchy.fit(x, fscale=1), stats.cauchy)
-    for job, shape in [("10,000 Weibull fits", many), ("One Weibull fit, n = 30", (1, 30)), ("One Weibull fit, n = 100,000", (1, 100_000))]:
-        compare_fits(job, WEIBULL, 2 * RNG.weibull(1.5, shape), peer_weibull, lambda k, s: stats.weibull_min(k, scale=s))
+    print(
+        "| Job | Ours | Peer | Ratio | Our log-likelihood minus the peer's |\n|---|---|---|---|---|"
+    )
+    compare_fits(
+        "10,000 gamma fits",
+        families.gamma,
+        RNG.gamma(2.5, 2, many),
+        lambda x: stats.gamma.fit(x, floc=0),
+        stats.gamma,
+    )
+    compare_fits(
+        "10,000 Cauchy fits",
+        families.cauchy,
+        RNG.standard_cauchy(many),
+        lambda x: stats.cauchy.fit(x, fscale=1),
+        stats.cauchy,
+    )
+    for job, shape in [
+        ("10,000 Weibull fits", many),
+        ("One Weibull fit, n = 30", (1, 30)),
+        ("One Weibull fit, n = 100,000", (1, 100_000)),
+    ]:
+        compare_fits(
+            job,
+            WEIBULL,
+            2 * RNG.weibull(1.5, shape),
+            peer_weibull,
+            lambda k, s: stats.weibull_min(k, scale=s),
+        )
     compare_em(1000, 100)
     compare_em(1_000_000, 10)
     print("\n| At ten times the size | Time | Peak memory |\n|---|---|---|")
@@ -112,7 +140,11 @@ def main() -> None:
     growth("Cauchy fits", families.cauchy.fit_many, lambda k: RNG.standard_cauchy((k * 10_000, 30)))
     growth("Weibull fits", WEIBULL.fit_many, lambda k: RNG.weibull(1.5, (k * 10_000, 30)))
     growth("One Weibull fit", WEIBULL.fit, lambda k: RNG.weibull(1.5, k * 100_000))
-    growth("EM", lambda x: normal_mixture_em(x, means=[-1, 3], max_steps=5), lambda k: mixture_data(k * 10**6))
+    growth(
+        "EM",
+        lambda x: normal_mixture_em(x, means=[-1, 3], max_steps=5),
+        lambda k: mixture_data(k * 10**6),
+    )
 
 
 if __name__ == "__main__":

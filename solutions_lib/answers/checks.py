@@ -26,6 +26,7 @@ class Details(TypedDict, total=False):
     symbols: Sequence[sp.Symbol | Summary]
     samples: Sequence[ArrayLike]
     choices: Sequence[str]
+    offer: Sequence[str]
 
 
 def answer(
@@ -47,7 +48,8 @@ def answer(
             computed number or, for a formula, a function of its symbols. ``simulated`` is a
             summary of ``simulate``. ``where`` holds conditions such as ``"n >= 3"``, ``symbols``
             those outside the book's notation, ``samples`` the data for a formula in summaries
-            such as ``xbar``, and ``choices`` the options of a verdict.
+            such as ``xbar``, ``choices`` the options of a verdict, and ``offer`` more
+            names for the answer box to allow, where their absence would give the answer away.
 
     >>> from solutions_lib import families
     >>> answer("mine.variance", "V", "1/theta^2", symbolic=families.exponential.variance())

@@ -47,6 +47,7 @@ class Claim:
     symbols: Sequence[sp.Symbol | Summary] = ()
     samples: Sequence[ArrayLike] = ()
     choices: Sequence[str] = ()
+    offer: Sequence[str] = ()
     slips: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -72,7 +73,9 @@ class Claim:
         if self._is_function:
             names |= set(argument_names(self.evidence["exact"]))
         declared = [*sorted(derived, key=str), *self.symbols]
-        return Scope(names | {s.name for s in derived}, declared, self.where, self.samples)
+        return Scope(
+            {*names, *self.offer, *(s.name for s in derived)}, declared, self.where, self.samples
+        )
 
     @property
     def _is_function(self) -> bool:
@@ -97,6 +100,8 @@ class Claim:
                 if isinstance(part, Rational)
                 else part
             )
+            if isinstance(part, sp.Basic) and part.has(sp.Integral, sp.Sum, sp.Limit):
+                raise ValueError(f"SymPy left the evidence {part} unevaluated")
             if not isinstance(part, sp.Expr) or part.has(sp.Float):
                 raise ValueError(
                     f"symbolic evidence {part!r} is not exact SymPy; pass it as exact="

@@ -1,6 +1,7 @@
 """Typesetting a formula in the order it was typed; SymPy's printer would reorder it."""
 
 import ast
+import re
 from collections.abc import Mapping
 
 from ..inference.symbols import Ranged
@@ -51,6 +52,7 @@ class _Typesetter:
                 )
             case ast.Name(id=name):
                 tex = self.symbols[name].tex if name in self.symbols else _CONSTANTS.get(name, name)
+                tex = tex.replace(r"\textstyle", "") if self.in_exponent else tex
                 return f"{{{tex}}}", _SUM if r"\sum" in tex else _ATOM
             case ast.UnaryOp(op=op, operand=operand):
                 return ("-" if isinstance(op, ast.USub) else "+") + self.term(operand), _SUM
@@ -60,9 +62,11 @@ class _Typesetter:
             case ast.BinOp() if positive := _without_minus(node):
                 return "-" + self.term(positive), _SUM
             case ast.BinOp(left=left, op=ast.Mult(), right=right):
-                second = self.term(right)
-                space = r" \cdot " if second[0].isdigit() else r"\,"
-                return self.at_least(left, _PRODUCT) + space + second, _PRODUCT
+                first, second = self.at_least(left, _PRODUCT), self.term(right)
+                if self.is_open_ended(left) and not first.endswith(r"\right)"):
+                    first = rf"\left({first}\right)"
+                is_number = re.match(r"(\\frac\{)?\d", second)
+                return first + (r" \cdot " if is_number else r"\,") + second, _PRODUCT
             case ast.BinOp(left=left, op=ast.Div(), right=right) if self.in_exponent:
                 return f"{self.at_least(left, _PRODUCT)}/{self.at_least(right, _POWER)}", _PRODUCT
             case ast.BinOp(left=left, op=ast.Div(), right=right):
@@ -86,6 +90,14 @@ class _Typesetter:
         """The last factor or term of something, where a sum over the data needs no brackets."""
         return self.write(node)[0] if isinstance(node, ast.Name) else self.at_least(node, _PRODUCT)
 
+    def is_open_ended(self, node: ast.expr) -> bool:
+        """Whether a further factor would seem to fall under a sum sign, a logarithm or a slash."""
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+            return self.is_open_ended(node.right)
+        if isinstance(node, ast.BinOp):
+            return self.in_exponent and isinstance(node.op, ast.Div)
+        return self.write(node)[1] < _POWER
+
     def exponent(self, node: ast.expr) -> str:
         outer, self.in_exponent = self.in_exponent, True
         text = self.at_least(node, _SUM)
@@ -97,7 +109,9 @@ class _Typesetter:
         if name == "exp" and len(ast.unparse(args[0])) <= 18 and r"\sum" not in inner[0]:
             return f"e^{{{self.exponent(args[0])}}}", _POWER
         if name in ("log", "ln") and self.write(args[0])[1] == _ATOM:
-            return rf"\log({inner[0]})" if inner[0][0].isdigit() else rf"\log {inner[0]}", _PRODUCT
+            if inner[0][0].isdigit():
+                return rf"\log({inner[0]})", _POWER
+            return rf"\log {inner[0]}", _PRODUCT
         special = {
             "sqrt": rf"\sqrt{{{inner[0]}}}",
             "abs": rf"\left|{inner[0]}\right|",

@@ -1,6 +1,7 @@
 """What a passed check leaves behind: a line for the reader, and a record for the book."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,10 @@ def result_line(claim: Claim) -> str:
         result = rf"{claim.label}\text{{: {claim.text}}}"
     else:
         sign = r"\approx" if any(entry["rounded"] for entry in _entries(claim)) else "="
+        outside_brackets = re.sub(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}", "", claim.label)
+        if r"\text" in claim.label and re.search(r"[=<>]|\\[lg]e\b", outside_brackets):
+            # "power at n = 138 ≈ 0.9" would read as a false equation.
+            sign = r"\text{ is }" if sign == "=" else r"\text{ is about }"
         result = f"{claim.label} {sign} {typeset_stated(claim.stated, symbols)}"
     if claim.scope.where:
         result += r" \qquad (" + r",\ ".join(typeset(c, symbols) for c in claim.scope.where) + ")"

@@ -60,11 +60,20 @@ class Scope:
         set_by_data = [s for name, s in self.symbols.items() if name in {"n", *self.summaries}]
         free = [s for s in self.symbols.values() if s not in set_by_data]
         points: list[Point] = []
-        candidates = iter(probe_points(free, 600 if self.conditions else 6))
+        candidates = iter(probe_points(free, 200 if self.conditions else 12))
         for index in range(6):
             for candidate in candidates:
-                point = candidate | self._summarised(candidate, index)
-                if all(condition.xreplace(point) == sp.true for condition in self.conditions):
+                summarised = self._summarised(candidate, index)
+                point = candidate | summarised
+                ties = any(
+                    abs(a - b) < 1e-9
+                    for a in candidate.values()
+                    if not a.is_Integer
+                    for b in summarised.values()
+                )
+                if not ties and all(
+                    condition.xreplace(point) == sp.true for condition in self.conditions
+                ):
                     points.append(point)
                     break
             else:

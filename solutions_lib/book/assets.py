@@ -10,7 +10,6 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 
 from .execution import digest
-from .site import write_manifest
 
 STATIC = Path(__file__).parent / "static"
 Records = dict[str, list[dict[str, Any]]]
@@ -62,4 +61,3 @@ def finish_site(site: Path, records: Records, pages: set[str], downloads: set[st
         for file in site.glob(pattern):
             if file.relative_to(site).as_posix() not in current:
                 file.unlink()
-    write_manifest(site)

@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from myst_nb.core.read import MystMetadataParsingError, read_myst_markdown_notebook
+from myst_parser.config.main import MdParserConfig
 
 from .source import BookError
 
+_SYNTAX = MdParserConfig(enable_extensions={"colon_fence"})
 EXERCISE_HEADING = re.compile(r"(?:## )?Exercise (\w+\.\d+): *(.+)")
 LINK = re.compile(r"\[((?:[^\[\]$]|\$[^$]*\$)+)\]\((#[\w-]+|[\w./-]+\.md|https?://[^\s)]+)\)")
 COMMENT = re.compile(r"<!--(.*?)-->", re.S)
@@ -167,7 +169,9 @@ def _split_at_headings(source: str, line: int) -> Iterator[Cell]:
 def read_chapter(path: Path) -> Chapter:
     try:
         text = path.read_text(encoding="utf-8-sig")
-        notebook = read_myst_markdown_notebook(text or "\n#", add_source_map=True, path=path)
+        notebook = read_myst_markdown_notebook(
+            text or "\n#", _SYNTAX, add_source_map=True, path=path
+        )
     except (OSError, UnicodeError, MystMetadataParsingError) as error:
         raise BookError(f"{path} cannot be read as a UTF-8 MyST notebook: {error}") from None
     chapter, lines = Chapter(path, text), text.split("\n")

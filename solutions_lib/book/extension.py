@@ -27,6 +27,7 @@ from .outputs import latex_fault
 from .overviews import PLACEHOLDER, Overviews
 from .pages import prepare
 from .results import chapter_records
+from .site import added_files, write_manifest
 from .source import PACKAGE, Book, BookError
 
 
@@ -44,6 +45,8 @@ class Build:
         self.stamps: dict[str, str] = {}
         self.pending: dict[str, Callable[[], Outputs]] = {}
         self.complete = Path(app.doctreedir) / "complete"
+        self.added = added_files(Path(app.outdir))
+        write_manifest(Path(app.outdir), self.added)
 
     @property
     def kept(self) -> dict[str, dict[str, Any]]:
@@ -89,6 +92,8 @@ class Build:
                     )
         if self.faults:
             raise FailedChecksError("\n".join(self.faults))
+        for name in names:  # Or a label that has moved to another page would seem a duplicate.
+            env.get_domain("std").clear_doc(name)
         # The longest go first, so that no core idles at the end. Overviews need all the others.
         names.sort(
             key=lambda name: (
@@ -167,10 +172,9 @@ class Build:
             raise FailedChecksError("\n".join(faults))
         downloads = download_paths(chapter) if chapter.path in self.book.chapters else {}
         up = "../" * app.env.docname.count("/")
+        links = {name: up + path for name, path in downloads.items()}
         lay_out(
-            document,
-            self.kept[app.env.docname]["records"],
-            {k: up + v for k, v in downloads.items()},
+            document, self.kept[app.env.docname]["records"], links, f"{up}reference/notation.html"
         )
 
     def pages_to_rewrite(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
@@ -193,6 +197,7 @@ class Build:
             }
             assets.finish_site(Path(app.outdir), self._records(), set(self.chapters), downloads)
             self.complete.write_text(self.outline)
+        write_manifest(Path(app.outdir), self.added)
 
 
 def configure(app: Sphinx, config: Config) -> None:

@@ -71,7 +71,9 @@ def _folded(section: nodes.section) -> list[nodes.Node]:
     ]
 
 
-def lay_out(document: nodes.document, records: list[Record], downloads: dict[str, str]) -> None:
+def lay_out(
+    document: nodes.document, records: list[Record], downloads: dict[str, str], notation: str
+) -> None:
     for section in list(document.findall(nodes.section)):
         if not (heading := EXERCISE_HEADING.match(section[0].astext())):
             continue
@@ -89,7 +91,10 @@ def lay_out(document: nodes.document, records: list[Record], downloads: dict[str
         ]
         for part in [child for child in section.children if isinstance(child, nodes.section)]:
             if part[0].astext() in ("Hint", "Solution"):
-                panel = f'<div class="answer-boxes"><p class="title">Check your answer</p>{"".join(boxes)}</div>'
+                panel = (
+                    '<div class="answer-boxes"><p class="title">Check your answer '
+                    f'<a href="{notation}#typing-answers">How to type it</a></p>{"".join(boxes)}</div>'
+                )
                 section.replace(part, [_raw(panel if boxes else ""), *_folded(part)])
                 boxes = []
     if downloads:

@@ -94,7 +94,8 @@ def changed(value: Any, way: int) -> Any:
         return dict(zip(value, changed(list(value.values()), way), strict=True))
     if isinstance(value, list | tuple | np.ndarray | sp.MatrixBase):
         items, index = list(value), (0, -1, len(value) // 2)[way]
-        items[index] = changed(items[index], way)
+        is_binary = all(isinstance(item, int | np.integer) and item in (0, 1) for item in items)
+        items[index] = 1 - items[index] if is_binary else changed(items[index], way)
         if isinstance(value, sp.MatrixBase):
             return sp.Matrix(items).reshape(*value.shape)
         return np.array(items) if isinstance(value, np.ndarray) else type(value)(items)
@@ -113,6 +114,8 @@ def _changed_function(function: Callable[..., Any], way: int) -> Callable[..., A
     @functools.wraps(function)
     def mutant(*arguments: Any, **options: Any) -> Any:
         result = function(*arguments, **options)
+        if isinstance(result, tuple | list | Model | Law) or hasattr(result, "dist"):
+            return changed(result, way)
         if np.asarray(result).dtype == bool:
             return np.logical_not(result)
         return (result * 9 / 10, result + 1, result**2)[way]

@@ -19,7 +19,9 @@ _PROGRAMS = [
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
     r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
 ]
-_FOOTER = '<p style="width:100%;text-align:center;font-size:9px"><span class="pageNumber"></span></p>'
+_FOOTER = (
+    '<p style="width:100%;text-align:center;font-size:9px"><span class="pageNumber"></span></p>'
+)
 _DOCUMENT = """<!doctype html><html lang="en" data-theme="light"><meta charset="utf-8">
 <title>{title}</title>{styles}
 <script>MathJax = {{options: {{enableMenu: false, enableAssistiveMml: false}}}};</script>
@@ -68,7 +70,9 @@ def _document(book: Book, site: Path, pages: list[Path], with_solutions: bool) -
         styles = "".join(map(str, page.select("link[rel=stylesheet]")))
         articles.append(str(_for_print(page, source.stem, with_solutions)))
     title, kind = html.escape(book.config["title"]), "whole" if with_solutions else "sheet"
-    return _DOCUMENT.format(title=title, site=site.as_uri(), styles=styles, kind=kind, body="".join(articles))
+    return _DOCUMENT.format(
+        title=title, site=site.as_uri(), styles=styles, kind=kind, body="".join(articles)
+    )
 
 
 def make_pdf(book: Book, lectures: list[str], output: Path | None, jobs: int | None) -> Path:
@@ -80,14 +84,20 @@ def make_pdf(book: Book, lectures: list[str], output: Path | None, jobs: int | N
     output = output or Path(f"problems-{numbers}.pdf" if lectures else "book.pdf")
     if output.suffix.lower() != ".pdf":
         raise BookError(f"--output must name a file that ends in .pdf, not {output}.")
-    with built_site(book, jobs) as site, tempfile.TemporaryDirectory() as scratch, sync_playwright() as driver:
+    with (
+        built_site(book, jobs) as site,
+        tempfile.TemporaryDirectory() as scratch,
+        sync_playwright() as driver,
+    ):
         print("Printing...", file=sys.stderr, flush=True)
         joined = Path(scratch) / "print.html"
         joined.write_text(_document(book, site, pages, not lectures), encoding="utf-8")
         try:
             page = driver.chromium.launch(executable_path=program).new_page()
             page.goto(joined.as_uri(), timeout=0)
-            page.evaluate("async () => { await MathJax.startup.promise; await document.fonts.ready; }")
+            page.evaluate(
+                "async () => { await MathJax.startup.promise; await document.fonts.ready; }"
+            )
             margin = dict.fromkeys(("top", "bottom", "left", "right"), "18mm")
             printed = page.pdf(
                 format="A4", margin=margin, print_background=True, outline=True, tagged=True,  # type: ignore[arg-type]

@@ -30,12 +30,24 @@ def serve(book: Book, port: int, jobs: int | None) -> None:
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:
-        raise BookError(f"Port {port} is not free ({error.strerror}). Try another --port.") from None
-    command = [sys.executable, "-m", "solutions_lib.cli", "build", *([f"--jobs={jobs}"] if jobs else [])]
+        raise BookError(
+            f"Port {port} is not free ({error.strerror}). Try another --port."
+        ) from None
+    command = [
+        sys.executable,
+        "-m",
+        "solutions_lib.cli",
+        "build",
+        *([f"--jobs={jobs}"] if jobs else []),
+    ]
     rebuild = functools.partial(_rebuild, command)
     rebuild(changed_paths=[])
-    others = [book.root / name for name in ("_build", ".venv", ".git", "docs", "tests", "benchmarks")]
-    watcher = RebuildServer([book.root], IgnoreFilter(others, [r"^(?!.*\.(md|py|yml|js|css)$)"]), rebuild)
+    others = [
+        book.root / name for name in ("_build", ".venv", ".git", "docs", "tests", "benchmarks")
+    ]
+    watcher = RebuildServer(
+        [book.root], IgnoreFilter(others, [r"^(?!.*\.(md|py|yml|js|css)$)"]), rebuild
+    )
     pages = StaticFiles(directory=default_output(book), html=True, check_dir=False)
     app = Starlette(
         routes=[WebSocketRoute("/websocket-reload", watcher), Mount("/", pages)],

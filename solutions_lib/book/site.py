@@ -5,7 +5,7 @@ import json
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,9 +26,16 @@ def _files(folder: Path) -> set[str]:
     }
 
 
-def write_manifest(site: Path) -> None:
+def added_files(site: Path) -> set[str]:
+    """The files in a site's folder that no build put there."""
+    own = json.loads((site / MANIFEST).read_bytes()) if (site / MANIFEST).exists() else []
+    return _files(site) - set(own)
+
+
+def write_manifest(site: Path, added: Set[str] = frozenset()) -> None:
     """The list of a site's own files. A folder without one is never replaced."""
-    (site / MANIFEST).write_text(json.dumps(sorted(_files(site) | {MANIFEST})))
+    site.mkdir(parents=True, exist_ok=True)
+    (site / MANIFEST).write_text(json.dumps(sorted(_files(site) - added | {MANIFEST})))
 
 
 def work_folder(book: Book) -> Path:
@@ -57,7 +64,9 @@ def built_site(book: Book, jobs: int | None = None) -> Iterator[Path]:
     if not color_terminal():
         nocolor()
     with FileLock(work / "lock"):
-        if not (work / "html" / MANIFEST).exists():  # Sphinx's memory is of pages that are gone.
+        if not (
+            work / "html" / "answers.json"
+        ).exists():  # Sphinx's memory is of pages that are gone.
             (work / "doctrees" / "environment.pickle").unlink(missing_ok=True)
         try:
             with patch_docutils(), docutils_namespace():
@@ -115,12 +124,10 @@ def publish(site: Path, output: Path) -> None:
     with tempfile.TemporaryDirectory(prefix=".solutions-", dir=output.parent) as scratch:
         new, old = Path(scratch) / "new", Path(scratch) / "old"
         shutil.copytree(site, new)
-        if (output / MANIFEST).exists():
-            for name in (
-                _files(output) - set(json.loads((output / MANIFEST).read_bytes())) - _files(new)
-            ):
-                (new / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(output / name, new / name, follow_symlinks=False)
+        write_manifest(new)
+        for name in added_files(output) - _files(new):
+            (new / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(output / name, new / name, follow_symlinks=False)
         try:
             if output.exists():
                 output.rename(old)

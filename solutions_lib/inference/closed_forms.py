@@ -1,6 +1,6 @@
 """Integrals and sums in closed form.
 
-Most textbook integrands are sums of gamma, beta or Gaussian kernels, whose integrals are known.
+Most textbook integrands are sums of gamma, beta, Gaussian or t kernels, whose integrals are known.
 Matching those first takes milliseconds where ``sympy.integrate`` takes seconds or never returns.
 """
 
@@ -54,7 +54,9 @@ class Integrator:
         """Move the range to (0, 1) or (0, ∞), and integrate term by term."""
         end = sp.oo if low.is_infinite or high.is_infinite else sp.S.One
         powers = sp.powsimp(sp.expand_power_base(integrand)).atoms(sp.Pow)
-        is_power_law = not integrand.has(sp.exp) and all(p.base == x for p in powers if p.has(x) and not p.exp.is_Integer)
+        is_power_law = not integrand.has(sp.exp) and all(
+            p.base == x for p in powers if p.has(x) and not p.exp.is_Integer
+        )
         if low.is_positive and high.is_infinite and is_power_law:
             end, standard = sp.S.One, integrand.xreplace({x: low / _Y}) * low / _Y**2
         elif end == sp.oo:
@@ -64,6 +66,8 @@ class Integrator:
         result, others = sp.S.Zero, sp.S.Zero
         for factor, kernel in _terms(standard, _Y):
             known = self._kernel(kernel, end)
+            if known is None and end == sp.oo:
+                known = self._heavy_tail(kernel)
             if known is None:
                 others += factor * kernel
             else:
@@ -99,6 +103,22 @@ class Integrator:
         else:
             return None
         return sign * value.diff(*logs).xreplace(shapes)
+
+    def _heavy_tail(self, kernel: sp.Expr) -> sp.Expr | None:
+        """y^(a-1) / (p + q y^c)^b on (0, ∞), as in the Cauchy, t and Lomax densities."""
+        powers = dict(kernel.as_powers_dict())
+        a = powers.pop(_Y, 0) + 1
+        if len(powers) != 1:
+            return None
+        ((base, exponent),) = powers.items()
+        p, growth = base.as_independent(_Y, as_Add=True)
+        q, monomial = growth.as_independent(_Y, as_Add=False)
+        y, c = monomial.as_base_exp()
+        if y != _Y or exponent.has(_Y) or not (p.is_positive and q.is_positive and c.is_positive):
+            return None
+        shapes = a / c, -exponent - a / c
+        self.conditions += [shape > 0 for shape in shapes]
+        return p**exponent * (p / q) ** (a / c) * sp.beta(*shapes).rewrite(sp.gamma) / c
 
     def _first_branch(self, value: sp.Expr) -> sp.Expr:
         self.conditions += [piecewise.args[0].cond for piecewise in value.atoms(sp.Piecewise)]

@@ -8,7 +8,7 @@ import sympy as sp
 from .closed_forms import Integrator
 from .deadline import within_deadline
 from .law import Law
-from .symbols import Point, probe_points
+from .symbols import Point, Ranged, probe_points
 
 if TYPE_CHECKING:
     from .model import Model
@@ -22,15 +22,41 @@ class NoClosedFormError(ValueError):
     """No closed form was found in time, or quadrature did not confirm it."""
 
 
+def _with_positive_base(factor: sp.Expr) -> sp.Expr:
+    """SymPy's factors prefer p - 1, where a statistician writes 1 - p."""
+    base, power = factor.as_base_exp()
+    unit = {s: sp.S.Half for s in base.free_symbols if getattr(s, "high", None) == 1}
+    if base.is_Add and power.is_Integer and base.xreplace(unit).is_negative:
+        return sp.Mul((-1) ** power, (-base) ** power, evaluate=False)
+    return factor
+
+
 def tidy(value: sp.Expr) -> sp.Expr:
     """A short form, by rewriting that is much quicker than ``simplify``."""
     if value.has(sp.gamma, sp.factorial):
-        value = sp.gammasimp(value)
+        value = sp.gammasimp(sp.expand_func(value))
     if value.has(sp.polygamma):
         value = sp.expand_func(value)
     expanded = sp.powsimp(sp.expand(value))
-    forms = [sp.powsimp(sp.factor(expanded)), expanded, sp.powsimp(sp.factor_terms(value))]
+    factored = sp.Mul(*map(_with_positive_base, sp.Mul.make_args(sp.factor(expanded))))
+    forms = [sp.powsimp(factored), expanded, sp.powsimp(sp.factor_terms(value))]
     return min(forms, key=sp.count_ops)
+
+
+def total_mass(kernel: sp.Expr, variable: Ranged) -> sp.Expr:
+    """The integral of prior times likelihood. The model made from it confirms the value."""
+    integrator = Integrator()
+    try:
+        mass = within_deadline(
+            lambda: tidy(integrator.integral(kernel, variable, variable.low, variable.high))
+        )
+    except TimeoutError as error:
+        raise NoClosedFormError(f"No closed form for the integral of {kernel}: {error}.") from None
+    if sp.And(*integrator.conditions) == sp.false or mass.has(sp.oo, sp.zoo, sp.nan):
+        raise ValueError(f"The integral of {kernel} is infinite, so there is no posterior.")
+    if mass.has(sp.Integral):
+        raise NoClosedFormError(f"No closed form for the integral of {kernel} was found.")
+    return mass
 
 
 def expectation(model: "Model", function: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
@@ -62,8 +88,11 @@ def expectation(model: "Model", function: sp.Expr, low: sp.Expr, high: sp.Expr) 
         return sp.oo if numbers[0] > 0 else -sp.oo
     if value.has(sp.Integral, sp.Sum, sp.meijerg, sp.hyper) or not any(holds):
         raise NoClosedFormError(f"{failure} was found. {_NUMERICAL_ROUTE}")
-    for point in probe_points(variables, 3, [*inside, condition]):
-        claimed, found = complex(value.evalf(20, subs=point, chop=1e-30)), by_quadrature(point)
+    points = probe_points(variables, 12, [*inside, condition])
+    claims = ((point, complex(value.evalf(20, subs=point, chop=1e-30))) for point in points)
+    # Quadrature cannot confirm a value that overflows, so such points go last.
+    for point, claimed in sorted(claims, key=lambda claim: abs(claim[1]) > 1e200)[:3]:
+        found = by_quadrature(point)
         scale = abs(found) if abs(found) > 1e-6 else by_quadrature(point, abs(function))
         if not (math.isfinite(found) and abs(claimed - found) <= 1e-6 * scale):
             raise NoClosedFormError(

@@ -53,12 +53,23 @@ _DEFINITIONS: dict[str, tuple[Any, ...]] = {
 }
 
 
+# A family above, its old parameters in terms of the new, and the new ones' ranges.
+_VARIANTS: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
+    "normal_by_variance": ("normal", {"sigma": "sqrt(tau)"}, {"tau": _POSITIVE}),
+    "gamma_by_scale": ("gamma", {"beta": "1/theta"}, {"theta": _POSITIVE}),
+    "exponential_total": ("gamma", {"alpha": symbol("n"), "beta": "theta"}, {"theta": _POSITIVE}),
+}
+
+
 @functools.cache
 def __getattr__(name: str) -> Model:
+    if name in _VARIANTS:
+        family, old_by_new, parameters = _VARIANTS[name]
+        return __getattr__(family).reparametrise(old_by_new, parameters)
     if name not in _DEFINITIONS:
-        raise AttributeError(f"No family {name!r}. Choose from {', '.join(_DEFINITIONS)}.")
+        raise AttributeError(f"No family {name!r}. Choose from {', '.join(__dir__())}.")
     return Model(*_DEFINITIONS[name])
 
 
 def __dir__() -> list[str]:
-    return list(_DEFINITIONS)
+    return [*_DEFINITIONS, *_VARIANTS]

@@ -11,7 +11,7 @@ from scipy import special
 
 from .data import check_level
 from .expressions import Array, numeric
-from .newton import move
+from .newton import move, solve_definite
 from .tables import Table
 
 if TYPE_CHECKING:
@@ -21,8 +21,8 @@ NOTES = {
     "support edge": "The maximum is where the support's edge meets the data.",
     "not unique": "The maximum is not unique: see maximisers.",
     "boundary": "The maximum lies on the edge of the parameter range.",
-    "does not exist": "The maximum does not exist: the likelihood keeps rising without a peak.",
     "not found": "No maximum could be located in floating point. Try another parametrisation.",
+    "does not exist": "The maximum does not exist: the likelihood keeps rising without a peak.",
 }
 
 
@@ -96,7 +96,7 @@ class Fit(Table):
     @functools.cached_property
     def _covariance(self) -> Array:
         k, maxima = len(self.model.parameters), self._maxima
-        information = maxima.observed_information.T.reshape(-1, k, k).copy()
+        information = maxima.observed_information.reshape(k, k, -1).copy()
         valid = (maxima.status == "interior") & (not self.model.support_moves)
         if self.model.has_kink and not self.model.support_moves:
             # Curvature says nothing at a kink, and a flat top between two kinks is harmless.
@@ -105,14 +105,12 @@ class Fit(Table):
                 law = self.model.at(
                     dict(zip(self.model.parameters, maxima.theta[:, row], strict=True))
                 )
-                information[row] = self._data.shape[-1] * law.information()
+                information[..., row] = self._data.shape[-1] * law.information()
+        identity = np.eye(k)[..., None] + np.zeros(len(valid))
         with np.errstate(all="ignore"):
-            root = np.sqrt(np.einsum("mii->mi", information))
-            scale = root[:, :, None] * root[:, None]
-            correlation = information / scale
-            valid &= np.linalg.det(np.nan_to_num(correlation, posinf=0, neginf=0)) > 1e-13
-            correlation[~valid] = np.eye(k)
-            return np.where(valid[:, None, None], np.linalg.inv(correlation) / scale, np.nan)
+            inverse, definite = solve_definite(information, identity)
+        valid &= definite & np.isfinite(information).all(axis=(0, 1))
+        return np.where(valid, inverse, np.nan).T
 
     @property
     def covariance(self) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
-from .data import as_array
+from .data import as_array, refuse
 from .expressions import Array, kinks, poles, roots_in
 from .quadrature import Continuum, Integrand
 from .summation import Lattice
@@ -152,6 +152,27 @@ class Law:
         """The log-likelihood of an independent sample."""
         return float(self.logpdf(as_array(data)).sum())
 
+    def likelihood(self, data: ArrayLike) -> float:
+        """The joint density of an independent sample."""
+        return math.exp(self.loglik(data))
+
+    def score(self, data: ArrayLike) -> Array:
+        """The gradient of the log-likelihood of a sample, in the order of the parameters."""
+        return self._summed(self.model.stable_score, data)
+
+    def hessian(self, data: ArrayLike) -> Array:
+        """The second derivatives of the log-likelihood of a sample."""
+        return np.array(
+            [self._summed(self.model.gradient(s), data) for s in self.model.stable_score]
+        )
+
+    @np.errstate(all="ignore")
+    def _summed(self, terms: list[sp.Expr], data: ArrayLike) -> Array:
+        x = self.model.checked_data(data)
+        refuse(x, (x < self.support[0]) | (x > self.support[1]), "is outside the support.")
+        values = (self.model.evaluate(term, sp.S.Zero, x, self.values)[1] for term in terms)
+        return np.array([np.broadcast_to(value, x.shape).sum() for value in values])
+
     def cdf(self, x: ArrayLike) -> Any:
         """P(X ≤ x)."""
         return _elementwise(lambda points: np.minimum(self._measure[0].cdf(points), 1), x)
@@ -191,7 +212,10 @@ class Law:
         return points[index], weights[index].prod(axis=1)
 
     def total(self, n: int) -> tuple[Array, Array]:
-        """The values of X₁ + … + Xₙ for a discrete law, and their probabilities, by convolution."""
+        """The values of X₁ + … + Xₙ for a discrete law, and their probabilities, by convolution.
+
+        Values with a probability below 1e-60 are left out.
+        """
         points, weights = self._table()
         points, weights = points[weights > 1e-60].astype(int), weights[weights > 1e-60]
         if (np.ptp(points) + 1) * n > MAX_OUTCOMES or np.ptp(points) > 50_000:
@@ -205,6 +229,11 @@ class Law:
             alive = np.flatnonzero(result > 1e-60)
             result, first = result[alive[0] : alive[-1] + 1], first + alive[0]
         return first + np.arange(len(result)), result
+
+    def expect_total(self, function: Callable[[Array], ArrayLike], n: int) -> float:
+        """E[g(X₁ + … + Xₙ)] for a discrete law, as a sum over ``total(n)``."""
+        totals, probabilities = self.total(n)
+        return float(probabilities @ np.asarray(function(totals), dtype=float))
 
 
 def _elementwise(function: Callable[[Array], Array], x: ArrayLike) -> Any:

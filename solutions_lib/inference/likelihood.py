@@ -15,6 +15,9 @@ import sympy as sp
 from .expressions import Array, derivative, linear_root, numeric
 
 
+_ONES = np.ones(300)
+
+
 def separate(value: sp.Expr, x: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr]]:
     """``value`` as pairs (factor free of x, kernel). It never splits x - mu, which would cancel."""
     terms = []
@@ -25,6 +28,12 @@ def separate(value: sp.Expr, x: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr]]:
         else:
             terms.append((factor, kernel))
     return terms
+
+
+def _mean(values: Array) -> Array:
+    """Over the last axis. A short one is quickest as a product; a long one needs pairwise sums."""
+    n = values.shape[-1]
+    return (values @ _ONES[:n] if n <= len(_ONES) else values.sum(axis=-1)) / n
 
 
 @dataclass(frozen=True)
@@ -59,9 +68,7 @@ class _Averaged:
     ) -> list[Array]:
         means = []
         if self._kernels and data is not None:
-            weights = np.full(data.shape[-1], 1 / data.shape[-1])
-            kernels = self._kernels(data, *(t[..., None] for t in theta))
-            means = [k @ weights if len(weights) < 300 else k.mean(axis=-1) for k in kernels]
+            means = [_mean(k) for k in self._kernels(data, *(t[..., None] for t in theta))]
         return list(self._combine(*theta, *statistics, *means))
 
 
@@ -80,7 +87,7 @@ class Likelihood:
         self.needs_data = bool(self._all.mixed)
 
     def summarise(self, values: Array) -> Samples:
-        means = [statistic.mean(axis=1) for statistic in self._statistics(values)]
+        means = [_mean(statistic) for statistic in self._statistics(values)]
         return Samples(values, np.reshape(means, (len(means), len(values))))
 
     def value(self, theta: Sequence[Array], samples: Samples, rows: Array | slice) -> Array:

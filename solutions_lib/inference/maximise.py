@@ -8,7 +8,7 @@ import sympy as sp
 
 from .chart import Chart
 from .expressions import Array, numeric
-from .fit import Fit, Maxima
+from .fit import NOTES, Fit, Maxima
 from .likelihood import Likelihood, separate
 from .newton import Climbs
 from .search import Search
@@ -18,7 +18,8 @@ from .symbols import probe_points
 if TYPE_CHECKING:
     from .model import Model
 
-STARTS = 5
+STARTS = 6
+STATUSES = np.array(["interior", *NOTES])
 
 
 class Maximiser:
@@ -34,6 +35,7 @@ class Maximiser:
         self.model, self.chart = model, Chart(model)
         self.likelihood = Likelihood(self.chart.log_density, model.x, self.chart.coordinates)
         self.starts = Starts(self.chart, self.likelihood, model.x)
+        self.integers = [i for i, c in enumerate(self.chart.coordinates) if c.is_integer]
         self.has_one_maximum = not model.support_moves and _is_full_exponential_family(model)
 
     def fit(self, data: Array) -> Fit:
@@ -49,6 +51,8 @@ class Maximiser:
         parts = [
             self._batch(values[i : i + rows], fixed or {}) for i in range(0, len(values), rows)
         ]
+        if len(parts) == 1:
+            return parts[0]
         return Maxima(*(np.concatenate(column, axis=-1) for column in zip(*parts, strict=True)))
 
     def _batch(self, values: Array, fixed: Mapping[int, float]) -> Maxima:
@@ -62,9 +66,8 @@ class Maximiser:
                 f"{self.model.support} for every allowed value of the parameters."
             )
         search = Search(self.likelihood, self.starts, self.likelihood.summarise(values), low, high)
-        integers = [i for i, c in enumerate(self.chart.coordinates) if c.is_integer]
         count = 1 if self.has_one_maximum and not fixed else STARTS
-        climbs = search.run(count, self.chart.moving, integers)
+        climbs = search.run(count, self.chart.moving, self.integers)
         if (impossible := np.isneginf(climbs.value).all(axis=1)).any():
             row = values[impossible.argmax()]
             raise ValueError(
@@ -75,54 +78,55 @@ class Maximiser:
 
     def _verdict(self, search: Search, climbs: Climbs) -> Maxima:
         low, high = search.low, search.high
-        rows = np.arange(low.shape[1])
-        slack = 5 * np.nan_to_num(climbs.noise, posinf=0)
-        pinned = ~climbs.free & (low < high)[..., None]
-        sound = climbs.settled & np.isfinite(climbs.value)
-        # A climb that ends at a kink or an edge only approaches what a pinned start attains.
-        bonus = slack + pinned.any(axis=0) * 1e-11 * (1 + np.abs(climbs.value))
-        choice = (climbs.value + np.where(sound, bonus, -slack)).argmax(axis=1)
-        best = Climbs(*(a[..., rows, choice] for a in climbs.arrays()))
+        best, rival = _best_and_rival(search, climbs)
         theta = np.where(best.drift > 0, high, np.where(best.drift < 0, low, best.theta))
-
-        rivals = sound & (climbs.value >= (best.value - slack[rows, choice])[:, None])
-        distance = np.abs(climbs.theta - best.theta[..., None])
-        room = np.fmin(best.theta - low, high - best.theta)
-        scale = np.where(np.isnan(search.spread), np.fmin(room, np.abs(best.theta)), search.spread)
-        both_pinned = pinned & pinned[:, rows, choice][..., None]
-        apart = distance > np.where(both_pinned, 0, 5e-3 * scale[..., None] + 1e-300)
-        comparable = ~(pinned[:, rows, choice][..., None] & ~pinned).any(axis=0)
-        rivals &= apart.any(axis=0) & comparable
-        other = climbs.theta[:, rows, (rivals * distance.sum(axis=0)).argmax(axis=1)]
-        tied = rivals.any(axis=1) & best.settled
-        ends = np.where(tied, np.array([theta, other]), theta)
-        if tied.any():
+        tied = ~np.isnan(rival[0]) & best.settled
+        ends = np.array([theta, np.where(tied, rival, theta)])
+        if tied.any() and not self.integers:
             middle = ends.mean(axis=0)
-            height = self.likelihood.value(list(middle), search.samples, rows)
-            flat = tied & (height >= best.value - slack[rows, choice])
-            theta = np.where(
-                flat & (not any(c.is_integer for c in self.chart.coordinates)), middle, theta
-            )
+            height = self.likelihood.value(list(middle), search.samples, slice(None))
+            theta = np.where(tied & (height >= best.value - 5 * best.noise), middle, theta)
 
-        on_range = (theta == self.chart.range[:, 0]) | (theta == self.chart.range[:, 1])
-        on_edge = ((theta == low) | (theta == high))[self.chart.moving].any(axis=0)
         lost = ~best.settled & ~best.drift.any(axis=0)
         runs_off = lost & (np.abs(best.travel).max(axis=0) > 15)
-        absent = np.isinf(theta).any(axis=0) | np.isposinf(best.value) | runs_off
-        status = np.select(
-            [absent, lost, on_range.any(axis=0), tied, on_edge],
-            ["does not exist", "not found", "boundary", "not unique", "support edge"],
-            "interior",
-        )
-        missing = np.where(absent | lost, np.nan, 1)
+        absent = np.isinf(theta).any(axis=0) | (best.value == np.inf) | runs_off
+        status = np.zeros(len(lost), dtype=int)
+        status[((theta == low) | (theta == high))[self.chart.moving].any(axis=0)] = 1
+        status[tied] = 2
+        status[(theta[:, None] == self.chart.range).any(axis=(0, 1))] = 3
+        status[lost], status[absent] = 4, 5
+        missing = np.where(status > 3, np.nan, 1)
         n = search.samples.values.shape[1]
         return Maxima(
             self.chart.parameters(theta) * missing,
             np.array([self.chart.parameters(end) for end in ends]) * missing,
-            n * np.where(runs_off, np.inf, np.where(lost & ~absent, np.nan, best.value)),
+            n * np.where(runs_off, np.inf, np.where(status == 4, np.nan, best.value)),
             -n * best.hessian,
-            status,
+            STATUSES[status],
         )
+
+
+def _best_and_rival(search: Search, climbs: Climbs) -> tuple[Climbs, Array]:
+    """Each sample's highest climb, and the furthest other point that is as high (or NaN)."""
+    if climbs.value.shape[1] == 1:
+        return Climbs(*(a[..., 0] for a in climbs.arrays())), np.full(search.low.shape, np.nan)
+    rows = np.arange(len(climbs.value))
+    slack = 5 * np.where(np.isfinite(climbs.noise), climbs.noise, 0)
+    pinned = ~climbs.free & (search.low < search.high)[..., None]
+    sound = climbs.settled & np.isfinite(climbs.value)
+    # A climb that ends at a kink or an edge only approaches what a pinned start attains.
+    bonus = slack + pinned.any(axis=0) * 1e-11 * (1 + np.abs(climbs.value))
+    choice = (climbs.value + np.where(sound, bonus, -slack)).argmax(axis=1)
+    best = Climbs(*(a[..., rows, choice] for a in climbs.arrays()))
+
+    distance = np.abs(climbs.theta - best.theta[..., None])
+    room = np.fmin(np.fmin(best.theta - search.low, search.high - best.theta), np.abs(best.theta))
+    scale = np.where(np.isnan(search.spread), room, search.spread)[..., None]
+    held = pinned[:, rows, choice, None]
+    apart = (distance > np.where(held, 0, 5e-3 * scale)).any(axis=0) & (pinned >= held).all(axis=0)
+    rivals = sound & apart & (climbs.value >= (best.value - slack[rows, choice])[:, None])
+    furthest = np.where(rivals, distance.sum(axis=0), 0).argmax(axis=1)
+    return best, np.where(rivals.any(axis=1), climbs.theta[:, rows, furthest], np.nan)
 
 
 def _is_full_exponential_family(model: "Model") -> bool:

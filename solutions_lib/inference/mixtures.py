@@ -42,7 +42,11 @@ class MixtureFit(Table):
 
     def table(self) -> tuple[str, list[list[str]], list[str]]:
         rows = [[f"{value:.6g}" for value in row] for row in zip(*self.trace[-1][:3], strict=True)]
-        note = "EM has converged, perhaps to a local maximum only." if self.converged else "EM has not converged."
+        note = (
+            "EM has converged, perhaps to a local maximum only."
+            if self.converged
+            else "EM has not converged."
+        )
         title = (
             f"Normal mixture after {len(self.trace) - 1} steps, log-likelihood {self.loglik:.6g}"
         )

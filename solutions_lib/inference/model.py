@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .data import as_array, refuse
 from .deadline import within_deadline
-from .expectations import expectation, tidy
+from .expectations import expectation, tidy, total_mass
 from .expressions import Array, derivative, kinks, log_abs, numeric, readable
 from .law import Law
 from .symbols import End, Ranged, probe_points, symbol
@@ -84,10 +84,16 @@ class Model:
         ranges = "".join(f", {p.low} < {p} < {p.high}" for p in self.parameters.values())
         return f"Model({self.density} for x from {self.support[0]} to {self.support[1]}{ranges})"
 
-    def _repr_latex_(self) -> str:
+    def latex(self) -> str:
+        """The density and its support, in LaTeX."""
         low, high = map(sp.latex, self.support)
         where = rf"x = {low}, \dots, {high}" if self.discrete else rf"{low} < x < {high}"
-        return rf"$\displaystyle f(x) = {sp.latex(self.density)}, \qquad {where}$"
+        if self.discrete and self.support == (0, 1):
+            where = "x = 0, 1"
+        return rf"f(x) = {sp.latex(self.density)}, \qquad {where}"
+
+    def _repr_markdown_(self) -> str:
+        return f"$$\n{self.latex()}\n$$"
 
     def symbol(self, name: str) -> sp.Expr:
         """The symbol of a parameter, a known constant or ``x``."""
@@ -145,6 +151,24 @@ class Model:
         known |= {str(old): value for old, value in swaps.items() if value.is_number}
         return Model(self.density.xreplace(swaps), (low, high), kept | new, self.discrete, known)
 
+    def posterior(self, prior: Formula, data: Iterable[Formula]) -> "Model":
+        """Prior times likelihood, normalised: a model in which ``x`` is the only parameter.
+
+        The prior need not integrate to 1.
+
+        >>> from solutions_lib import families
+        >>> families.bernoulli.posterior(1, [1, 1, 0]).density
+        12*x**2*(1 - x)
+        """
+        if len(self.parameters) != 1 or self.support_moves:
+            raise ValueError("A posterior needs one parameter, and a support that is free of it.")
+        (theta,) = self.parameters.values()
+        likelihood = sp.Mul(*(self._over(self.density, [value]) for value in data))
+        kernel = sp.powsimp(self.parse(prior) * likelihood)
+        mass = total_mass(kernel, theta)
+        density = sp.powsimp(kernel / mass).xreplace({theta: symbol("x", theta.low, theta.high)})
+        return Model(density, (theta.low, theta.high))
+
     def maximum(self, n: Formula = "n") -> "Model":
         """The model of the largest of n observations from a continuous density."""
         return self._extreme(n, largest=True)
@@ -156,7 +180,7 @@ class Model:
     def _extreme(self, n: Formula, largest: bool) -> "Model":
         if self.discrete:
             raise ValueError("Extremes need a continuous model. Use at(...).outcomes(n).")
-        size, below = parse(n, {"n": symbol("n")}), self.cdf()
+        size, below = _size(n), self.cdf()
         beyond = below if largest else sp.expand(1 - below)
         density = sp.powsimp(sp.expand_power_base(size * beyond ** (size - 1) * self.density))
         return Model(density, (self.support[0], self.support[1]), self.parameters, known=self.known)
@@ -218,7 +242,7 @@ class Model:
 
     def score(self, data: Iterable[Formula] | None = None) -> sp.Matrix:
         """The gradient of the log-likelihood, in the order of ``parameters``."""
-        return sp.Matrix([self._over(readable(part), data) for part in self._score])
+        return sp.Matrix([self._over(readable(part), data) for part in self.stable_score])
 
     def hessian(self, data: Iterable[Formula] | None = None) -> sp.Matrix:
         """The second derivatives of the log-likelihood."""
@@ -228,7 +252,7 @@ class Model:
         return [derivative(self.parse(formula), p) for p in self.parameters.values()]
 
     @functools.cached_property
-    def _score(self) -> list[sp.Expr]:
+    def stable_score(self) -> list[sp.Expr]:
         return self.gradient(self.stable_log_density)
 
     @property
@@ -248,7 +272,7 @@ class Model:
                 "and the Cramér–Rao bound do not apply. Work with the estimator's exact law, "
                 "or use simulate."
             )
-        return self._score
+        return self.stable_score
 
     def expect(self, function: Formula = "x", between: Range | None = None) -> sp.Expr:
         """E[g(X)] in closed form, or with ``between=(a, b)`` its part from a ≤ X ≤ b.
@@ -285,12 +309,12 @@ class Model:
         """The least variance of an unbiased estimator of ``target`` from n observations."""
         slope, information = sp.Matrix(self.gradient(target)), self.information()
         bound = within_deadline(lambda: tidy((slope.T * information.LUsolve(slope))[0]))
-        return bound / parse(n, {"n": symbol("n")})
+        return bound / _size(n)
 
     def checked_data(self, data: ArrayLike, dimensions: int = 1) -> Array:
         values = as_array(data, dimensions)
-        outside = (values < float(self.x.low)) | (values > float(self.x.high))
-        refuse(values, outside, f"is outside the support {self.support}. Check data and model.")
+        if (outside := (values < float(self.x.low)) | (values > float(self.x.high))).any():
+            refuse(values, outside, f"is outside the support {self.support}. Check data and model.")
         if self.discrete:
             refuse(values, values != np.round(values), "is no integer, but the model is discrete.")
         return values
@@ -316,6 +340,10 @@ class Model:
         from .moments import match_moments
 
         return match_moments(self, self.checked_data(data), moments)
+
+
+def _size(n: Formula) -> sp.Expr:
+    return n if isinstance(n, sp.Basic) else parse(n, {"n": symbol("n")})
 
 
 def _pair(ends: Any, what: str) -> tuple[End, End]:

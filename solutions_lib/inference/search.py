@@ -35,7 +35,7 @@ class Search:
     def run(self, count: int, moving: list[int], integers: list[int]) -> Climbs:
         screening = self.rough
         if self.likelihood.needs_data and not self.starts.locations:
-            screening = self.likelihood.summarise(thinned(np.sort(self.rough.values, axis=1), 8))
+            screening = self.likelihood.summarise(thinned(np.sort(self.rough.values, axis=1), 6))
         start = self.starts.choose(screening, self.grids, count)
         free = np.broadcast_to((self.low < self.high)[..., None], start.shape)
         if self.rough is not self.samples:
@@ -55,20 +55,30 @@ class Search:
         return self._rounded(climbs, integers) if integers else climbs
 
     def _climb(self, start: Array, free: Array, samples: Samples) -> Climbs:
+        """A start of NaN marks an unused place, and ends with the value -inf."""
         k, m, count = start.shape
-        rows = np.repeat(np.arange(m), count)
-        theta, low, high = start.reshape(k, -1), self.low[:, rows], self.high[:, rows]
-        scale = np.where(np.isnan(self.spread[:, rows]), np.abs(theta), self.spread[:, rows])
-        unit = np.where(np.isinf(low) & np.isinf(high) & (scale > 0), scale, 1)
-        ends = climb(
-            lambda point, index: self.likelihood.derivatives(point, samples, rows[index]),
-            theta, free.reshape(k, -1), low, high, unit,
-        )  # fmt: skip
-        return Climbs(*(a.reshape(*a.shape[:-1], m, count) for a in ends.arrays()))
+        used = np.flatnonzero(start[0] == start[0])
+        rows = used // count
+        theta, loose = (a.reshape(k, -1).take(used, axis=1) for a in (start, free))
+        box, spread = np.array([self.low, self.high]).take(rows, -1), self.spread.take(rows, -1)
+        scale = np.where(np.isnan(spread), np.abs(theta), spread)
+        unit = np.where(np.isinf(box).all(axis=0) & (scale > 0), scale, 1)
+
+        def evaluate(point: Array, index: Array) -> Array:
+            return self.likelihood.derivatives(point, samples, rows[index])
+
+        ends = climb(evaluate, theta, loose, box, unit).arrays()
+        if len(used) < m * count:
+            slot = np.zeros(m * count, dtype=int)
+            slot[used] = np.arange(len(used))
+            ends = [a.take(slot, axis=-1) for a in ends]
+        climbs = Climbs(*(a.reshape(*a.shape[:-1], m, count) for a in ends))
+        climbs.value[np.isnan(start[0])] = -np.inf
+        return climbs
 
     def _distinct(self, climbs: Climbs, start: Array) -> Array:
         """From a thinned sample's climbs, the starts worth repeating on the whole sample."""
-        ends = np.where(climbs.settled, climbs.theta, start)
+        ends = np.where(climbs.settled & np.isfinite(climbs.value), climbs.theta, start)
         if not climbs.settled.any():
             return start[..., :2]
         keep: list[int] = []
@@ -126,5 +136,7 @@ class Search:
 
 
 def _joined(parts: list[Climbs]) -> Climbs:
+    if len(parts) == 1:
+        return parts[0]
     columns = zip(*(part.arrays() for part in parts), strict=True)
     return Climbs(*(np.concatenate(column, axis=-1) for column in columns))

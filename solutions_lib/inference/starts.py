@@ -11,6 +11,7 @@ from .likelihood import Likelihood, Samples
 
 GRID_LIMIT = 30_000
 CACHE_SIZE = 60_000
+PILOT = 20
 
 
 def thinned(values: Array, count: int) -> Array:
@@ -45,10 +46,12 @@ class Starts:
         """For each parameter its sorted candidates, and the spread of a location's (else NaN)."""
         places = {index: np.sort(at(values), axis=1) for index, at in self.locations.items()}
         basis = next(iter(places.values()), values)
-        basis = np.where(np.isfinite(basis), basis, 0)
-        level = np.abs(basis).mean(axis=1)
+        if places:
+            basis = np.where(np.isfinite(basis), basis, 0)
+        average = np.full(basis.shape[1], 1 / basis.shape[1])
+        level = np.abs(basis) @ average
         level = np.where(level > 0, level, 1)
-        spread = basis.std(axis=1)
+        spread = np.sqrt((basis - (basis @ average)[:, None]) ** 2 @ average)
         spread = np.where(spread > 1e-15 * level, spread, level)
         ratio = level / spread
         scales = [level**0, spread, 1 / spread, level, 1 / level, ratio, spread**2, spread**-2]
@@ -56,16 +59,17 @@ class Starts:
             scales += [ratio**2, ratio / spread]
         k = len(low)
         most = max(3, int(GRID_LIMIT ** (1 / k)))
+        sizes = np.sort(np.array(scales[:most]).T, axis=1)
         grids, spreads = [], np.full(low.shape, np.nan)
         for index in range(k):
             start, stop = low[index, :, None], high[index, :, None]
-            sizes = np.array(scales[:most]).T
-            if np.isfinite(start).all() and np.isfinite(stop).all():
+            has_start, has_stop = np.isfinite(start[0, 0]), np.isfinite(stop[0, 0])
+            if has_start and has_stop:
                 grid = start + (stop - start) * np.array([0.03, 0.25, 0.5, 0.75, 0.97])
-            elif np.isfinite(start).all() or np.isfinite(stop).all():
-                grid = np.where(np.isfinite(start), start + sizes, stop - sizes)
+            elif has_start or has_stop:
+                grid = start + sizes if has_start else stop - sizes[:, ::-1]
             else:
-                grid = np.hstack([-sizes[:, : most // 2], sizes[:, : most // 2]])
+                grid = thinned(np.hstack([-sizes[:, ::-1], sizes]), most)
             if index in places:
                 points = thinned(places[index], min(most, 64 if k == 1 else 12))
                 spreads[index] = np.where(np.ptp(points, axis=1) > 0, points.std(axis=1), spread)
@@ -79,33 +83,53 @@ class Starts:
                     points = np.where(
                         inside, points, grid[:, np.arange(points.shape[1]) % grid.shape[1]]
                     )
-                grid = points
-            grids.append(np.sort(grid, axis=1))
+                grid = np.sort(points, axis=1)
+            grids.append(grid)
         return grids, spreads
 
     def choose(self, samples: Samples, grids: list[Array], count: int) -> Array:
-        """``count`` starts for each sample, with shape (parameters, samples, count)."""
-        k, m = len(grids), len(samples.values)
-        shape = tuple(grid.shape[1] for grid in grids)
-        axis = next(iter(self.locations), 0)
-        work = math.prod(shape) * (samples.values.shape[1] if self.likelihood.needs_data else 1)
+        """Up to ``count`` starts for each sample, as (parameters, samples, starts); NaN if unused."""
+        if count == 1 and len(samples.values) > PILOT:
+            # With one maximum any fair start will do, so try only what suited the first samples.
+            rows = slice(PILOT)
+            pilot = Samples(samples.values[rows], samples.statistics[:, rows])
+            winners = self.choose(pilot, [grid[rows] for grid in grids], 1)
+            grids = [g[:, (g[rows] == w).any(axis=0)] for g, w in zip(grids, winners, strict=True)]
+        axis, shape = next(iter(self.locations), 0), [grid.shape[1] for grid in grids]
+        profile, others = self._profile(samples, grids, axis)
+        sample = np.arange(len(profile))[:, None]
+        if count == 1:
+            picks, wanted = profile.argmax(axis=1)[:, None], np.ones((1, 1), dtype=bool)
+        else:
+            merit = np.ones(profile.shape, dtype=int)
+            merit[:, 1:] *= profile[:, 1:] > profile[:, :-1]
+            merit[:, :-1] *= profile[:, :-1] >= profile[:, 1:]
+            order = np.argsort(-profile, axis=1)
+            # Two maxima of a location can lie between neighbours on the grid.
+            merit[sample, order[:, : 3 if self.locations else 1]] = 1
+            picks = order[sample, np.argsort(-merit[sample, order], axis=1, stable=True)[:, :count]]
+            wanted = merit[sample, picks] > 0
+            picks, wanted = (a[:, : wanted.sum(axis=1).max()] for a in (picks, wanted))
+        del shape[axis]
+        indices = list(np.unravel_index(others[sample, picks], shape)) if shape else []
+        indices.insert(axis, picks)
+        start = np.array([grid[sample, i] for grid, i in zip(grids, indices, strict=True)])
+        return np.where(wanted, start, np.nan)
+
+    def _profile(self, samples: Samples, grids: list[Array], axis: int) -> tuple[Array, Array]:
+        """For each candidate of one parameter, the greatest height over the others', and where."""
+        k, (m, n) = len(grids), samples.values.shape
+        shape = [grid.shape[1] for grid in grids]
+        work = math.prod(shape) * (n if self.likelihood.needs_data else 1)
         profile, others = np.empty((m, shape[axis])), np.empty((m, shape[axis]), dtype=int)
         for first in range(0, m, batch := max(1, CACHE_SIZE // work)):
             rows = slice(first, first + batch)
             mesh = [
-                np.expand_dims(grid[rows], tuple(j + 1 for j in range(k) if j != i))
+                grid[rows].reshape(-1, *(shape[i] if j == i else 1 for j in range(k)))
                 for i, grid in enumerate(grids)
             ]
             heights = np.moveaxis(self.likelihood.value(mesh, samples, rows), axis + 1, 1)
             heights = heights.reshape(*heights.shape[:2], -1)
-            profile[rows], others[rows] = heights.max(axis=2), heights.argmax(axis=2)
-        padded = np.pad(profile, ((0, 0), (1, 1)), constant_values=-np.inf)
-        is_peak = (profile > padded[:, :-2]) & (profile >= padded[:, 2:])
-        # The best two points go first, since two maxima can lie between neighbours on the grid.
-        rank = np.argsort(np.argsort(-profile, axis=1), axis=1)
-        order = np.where(rank < 2, rank, rank + np.where(is_peak, 0, shape[axis]))
-        picks = np.argsort(order, axis=1)[:, :count]
-        rest = np.take_along_axis(others, picks, axis=1)
-        indices = list(np.unravel_index(rest, shape[:axis] + shape[axis + 1 :])) if k > 1 else []
-        indices.insert(axis, picks)
-        return np.array([np.take_along_axis(g, i, 1) for g, i in zip(grids, indices, strict=True)])
+            others[rows] = best = heights.argmax(axis=2)
+            profile[rows] = heights[np.arange(len(best))[:, None], np.arange(shape[axis]), best]
+        return profile, others

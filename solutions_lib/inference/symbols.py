@@ -133,6 +133,9 @@ def probe_points(
         # Conditions that everyday values do not meet send the search further out.
         stage = attempt // (150 * count)
         values = [_draw(span, source, max(decades, (0, 0, 2, 4)[stage])) for span in ranges]
+        for i in () if stage or decades else set(range(len(ranges))) - set(roomy):
+            # A symbol with only a few values takes them in turn.
+            values[i] = ranges[i].low + (len(points) + i) % (ranges[i].high - ranges[i].low + 1)
         point = dict(zip(ordered, values, strict=True))
         generic = decades or (
             len({abs(values[i]) for i in roomy} - {0, 1}) == len(roomy)

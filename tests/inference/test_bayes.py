@@ -49,7 +49,10 @@ def test_hpd_of_two_humps_and_a_lopsided_u():
 def test_the_posterior_is_prior_times_likelihood(prior, family, data):
     model = families.normal.fix({"sigma": 3}) if family == "normal" else getattr(families, family)
     posterior, (name,) = conjugate_posterior(prior, family, data, sigma=3), model.parameters
-    gaps = [posterior.logpdf(v) - prior.logpdf(v) - model.at({name: v}).loglik(data) for v in (0.1, 0.4, 0.8)]
+    gaps = [
+        posterior.logpdf(v) - prior.logpdf(v) - model.at({name: v}).loglik(data)
+        for v in (0.1, 0.4, 0.8)
+    ]
     assert np.ptp(gaps) < 1e-10
 
 

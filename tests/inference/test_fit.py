@@ -20,7 +20,9 @@ def test_the_likelihood_ratio_is_a_function_of_t():
 def test_a_simple_null_has_two_degrees_of_freedom():
     fit = families.normal.fit(DIFFERENCES)
     test = fit.lr_test({"mu": 0, "sigma": 2})
-    assert test.statistic == pytest.approx(2 * (fit.loglik - stats.norm(0, 2).logpdf(DIFFERENCES).sum()))
+    assert test.statistic == pytest.approx(
+        2 * (fit.loglik - stats.norm(0, 2).logpdf(DIFFERENCES).sum())
+    )
     assert test.pvalue == pytest.approx(math.exp(-test.statistic / 2))
 
 
@@ -28,7 +30,9 @@ def test_a_simple_null_has_two_degrees_of_freedom():
 def test_the_profile_interval_of_a_normal_mean(offset, unit):
     half_width = DIFFERENCES.std() * math.sqrt(math.expm1(stats.chi2.ppf(0.9, 1) / 10))
     ends = families.normal.fit(offset + unit * DIFFERENCES).lr_interval("mu", 0.9)
-    assert (np.array(ends) - offset) / unit == pytest.approx([-1.58 - half_width, -1.58 + half_width])
+    assert (np.array(ends) - offset) / unit == pytest.approx(
+        [-1.58 - half_width, -1.58 + half_width]
+    )
 
 
 def test_the_profile_interval_from_the_edge():
@@ -40,7 +44,9 @@ def test_the_profile_interval_from_the_edge():
 def test_wald_and_delta_intervals():
     fit, error = families.poisson.fit(COUNTS), stats.norm.ppf(0.975) * math.sqrt(1.5 / 20)
     assert fit.wald_interval("theta") == pytest.approx((1.5 - error, 1.5 + error))
-    assert fit.wald_interval("exp(-theta)") == pytest.approx(np.exp(-1.5) * np.array([1 - error, 1 + error]))
+    assert fit.wald_interval("exp(-theta)") == pytest.approx(
+        np.exp(-1.5) * np.array([1 - error, 1 + error])
+    )
 
 
 def test_the_delta_method_uses_the_covariance():
@@ -63,8 +69,12 @@ def test_what_the_theory_does_not_give_is_refused():
 def test_moments_in_any_units(offset, unit):
     found = families.normal.method_of_moments(offset + unit * DIFFERENCES)
     spread = unit * DIFFERENCES.std()
-    assert list(found.estimate.values()) == pytest.approx([offset - 1.58 * unit, spread], abs=0, rel=1e-7)
-    assert list(found.se.values()) == pytest.approx([spread / 10**0.5, spread / 20**0.5], abs=0, rel=1e-4)
+    assert list(found.estimate.values()) == pytest.approx(
+        [offset - 1.58 * unit, spread], abs=0, rel=1e-7
+    )
+    assert list(found.se.values()) == pytest.approx(
+        [spread / 10**0.5, spread / 20**0.5], abs=0, rel=1e-4
+    )
 
 
 def test_moments_differ_from_likelihood():
@@ -85,4 +95,6 @@ def test_a_useless_moment_can_be_replaced():
 
 def test_results_print_in_a_notebook():
     assert "<td>theta</td><td>1.5</td>" in families.poisson.fit(COUNTS)._repr_html_()
-    assert "1 samples: The maximum lies on the edge" in repr(families.poisson.fit_many([[0, 0], [1, 2]]))
+    assert "1 samples: The maximum lies on the edge" in repr(
+        families.poisson.fit_many([[0, 0], [1, 2]])
+    )

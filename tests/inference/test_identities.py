@@ -24,7 +24,9 @@ def laws(draw):
 @quick
 @given(laws())
 def test_the_score_has_mean_zero(law):
-    assert [law.expect(part) for part in law.model.score()] == pytest.approx([0] * len(law.values), abs=1e-8)
+    assert [law.expect(part) for part in law.model.score()] == pytest.approx(
+        [0] * len(law.values), abs=1e-8
+    )
 
 
 @quick
@@ -44,7 +46,9 @@ BY_MEAN = families.gamma.reparametrise(
 def test_the_mle_is_equivariant(seed, magnitude):
     data = np.random.default_rng(seed).gamma(2, 10**magnitude, 12)
     alpha, beta = families.gamma.fit(data).estimate.values()
-    assert list(BY_MEAN.fit(data).estimate.values()) == pytest.approx([np.log(alpha), alpha / beta], rel=1e-7, abs=0)
+    assert list(BY_MEAN.fit(data).estimate.values()) == pytest.approx(
+        [np.log(alpha), alpha / beta], rel=1e-7, abs=0
+    )
 
 
 @quick

@@ -106,7 +106,9 @@ def test_python_functions_and_far_tails():
 
 
 def test_densities_stay_on_the_log_scale():
-    assert families.normal.at({"mu": 0, "sigma": 1}).loglik([100]) == pytest.approx(stats.norm.logpdf(100))
+    assert families.normal.at({"mu": 0, "sigma": 1}).loglik([100]) == pytest.approx(
+        stats.norm.logpdf(100)
+    )
     assert families.uniform.at({"theta": 1}).loglik([0.5, 2]) == -math.inf
 
 

@@ -183,7 +183,12 @@ def test_an_unidentified_model_has_no_standard_errors():
 
 @pytest.mark.parametrize(
     ("family", "data", "edge"),
-    [("bernoulli", [0, 0, 0], 0), ("bernoulli", [1] * 50, 1), ("poisson", [0, 0], 0), ("geometric", [1], 1)],
+    [
+        ("bernoulli", [0, 0, 0], 0),
+        ("bernoulli", [1] * 50, 1),
+        ("poisson", [0, 0], 0),
+        ("geometric", [1], 1),
+    ],
 )
 def test_a_maximum_on_the_edge_of_the_range(family, data, edge):
     fit = getattr(families, family).fit(data)
@@ -237,7 +242,9 @@ def test_location_and_scale_follow_the_units(model):
     for offset, unit in [(0, 1e-9), (0, 1e8), (1e8, 1), (-1e8, 10), (1e-9, 1e-12)]:
         fit = model.fit(offset + unit * SPREAD)
         location, scale = estimates(fit)
-        assert [(location - offset) / unit, scale / unit] == pytest.approx(estimates(plain), rel=1e-6)
+        assert [(location - offset) / unit, scale / unit] == pytest.approx(
+            estimates(plain), rel=1e-6
+        )
         errors = np.array(list(fit.se.values())) / unit
         assert errors == pytest.approx(list(plain.se.values()), rel=1e-6, nan_ok=True)
         assert fit.status == plain.status
@@ -261,13 +268,19 @@ def test_shape_and_scale_near_a_large_offset():
     data = 1e4 + SPREAD
     shape, _, scale = stats.gamma.fit(data, floc=0)
     assert estimates(families.gamma.fit(data)) == pytest.approx([shape, 1 / scale], rel=1e-5)
-    assert families.poisson.fit([10**8, 10**8 + 5000]).estimate["theta"] == pytest.approx(1.000025e8)
+    assert families.poisson.fit([10**8, 10**8 + 5000]).estimate["theta"] == pytest.approx(
+        1.000025e8
+    )
 
 
-@pytest.mark.parametrize("form", [list, tuple, np.array, np.int32, lambda x: pd.Series(x, index=range(5, 13))])
+@pytest.mark.parametrize(
+    "form", [list, tuple, np.array, np.int32, lambda x: pd.Series(x, index=range(5, 13))]
+)
 def test_any_container_gives_the_same_standard_error(form):
     fit = families.exponential.fit(form([12000, 53000, 8000, 150000, 91000, 27000, 44000, 15000]))
-    assert (fit.estimate["theta"], fit.se["theta"]) == pytest.approx((2e-5, 2e-5 / 8**0.5), abs=0, rel=1e-9)
+    assert (fit.estimate["theta"], fit.se["theta"]) == pytest.approx(
+        (2e-5, 2e-5 / 8**0.5), abs=0, rel=1e-9
+    )
 
 
 def test_fit_many_is_fit_for_each_row():

@@ -28,7 +28,9 @@ def test_variances_survive_any_units(offset, unit):
 
 
 def test_integer_data_and_one_component():
-    assert normal_mixture_em(np.arange(1, 6), 1).loglik == pytest.approx(-2.5 * (np.log(4 * np.pi) + 1))
+    assert normal_mixture_em(np.arange(1, 6), 1).loglik == pytest.approx(
+        -2.5 * (np.log(4 * np.pi) + 1)
+    )
 
 
 @pytest.mark.parametrize(

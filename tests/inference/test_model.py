@@ -32,7 +32,11 @@ def same(model, found, text):
         (("λ^x·exp(−λ)/factorial(x)", POSITIVE, {"λ": POSITIVE}, True), ["1/lambda"]),
         (("N*x^(N - 1)", UNIT, {"N": POSITIVE}), ["1/N^2"]),
         (
-            ("beta^gamma*x^(gamma-1)*exp(-beta*x)/gamma(gamma)", POSITIVE, {"gamma": POSITIVE, "beta": POSITIVE}),
+            (
+                "beta^gamma*x^(gamma-1)*exp(-beta*x)/gamma(gamma)",
+                POSITIVE,
+                {"gamma": POSITIVE, "beta": POSITIVE},
+            ),
             ["trigamma(gamma)", "-1/beta", "-1/beta", "gamma/beta^2"],
         ),
         (
@@ -43,7 +47,10 @@ def same(model, found, text):
             ("exp(-(log(x)-m)^2/(2*s^2))/(x*s*sqrt(2*pi))", POSITIVE, {"m": REAL, "s": POSITIVE}),
             ["1/s^2", "0", "0", "2/s^2"],
         ),
-        (("exp(-abs(x-m)/b)/(2*b)", REAL, {"m": REAL, "b": POSITIVE}), ["1/b^2", "0", "0", "1/b^2"]),
+        (
+            ("exp(-abs(x-m)/b)/(2*b)", REAL, {"m": REAL, "b": POSITIVE}),
+            ["1/b^2", "0", "0", "1/b^2"],
+        ),
     ],
 )
 def test_information_by_both_routes(arguments, expected):
@@ -136,7 +143,11 @@ def test_bad_requests_name_the_cause():
     for request in (families.uniform.information, families.uniform.at({"theta": 2}).information):
         with pytest.raises(ValueError, match="moves with a parameter"):
             request()
-    for values, cause in [({"mu": 0}, "sigma"), ({"mu": 0, "sigma": -1}, "outside"), ({"m": 1}, "not one of")]:
+    for values, cause in [
+        ({"mu": 0}, "sigma"),
+        ({"mu": 0, "sigma": -1}, "outside"),
+        ({"m": 1}, "not one of"),
+    ]:
         with pytest.raises(ValueError, match=cause):
             families.normal.at(values)
 

@@ -11,7 +11,12 @@ UNIFORM = families.uniform.at({"theta": 2})
 
 def test_summaries_and_their_errors():
     run, exact = simulate(np.max, UNIFORM, n=4), stats.beta(4, 1, scale=2)
-    pairs = [(run.mean, 1.6), (run.bias(), -0.4), (run.variance, exact.var()), (run.mse("theta"), 8 / 30)]
+    pairs = [
+        (run.mean, 1.6),
+        (run.bias(), -0.4),
+        (run.variance, exact.var()),
+        (run.mse("theta"), 8 / 30),
+    ]
     assert all(abs(estimate.value - value) < 5 * estimate.se for estimate, value in pairs)
     assert run.mean.se == pytest.approx(exact.std() / 100_000**0.5, rel=0.03)
 
@@ -46,7 +51,9 @@ def test_a_bad_statistic(statistic, cause):
 def test_exact_size_and_power():
     test = tail_test(families.poisson.at({"theta": 1}), 0.05, n=5)
     assert test[:3] == pytest.approx((10, stats.poisson.sf(9, 5), 0.50107964601))
-    assert rejection_probability(test.rejects, stats.poisson(10)) == pytest.approx(stats.poisson.sf(9, 10))
+    assert rejection_probability(test.rejects, stats.poisson(10)) == pytest.approx(
+        stats.poisson.sf(9, 10)
+    )
     lower = tail_test(stats.binom(20, 0.5), 0.05, tail="lower")
     assert lower[:2] == pytest.approx((5, stats.binom.cdf(5, 20, 0.5)))
     assert tail_test(stats.binom(2, 0.5), 0.25)[:2] == pytest.approx((2, 0.25))

@@ -23,7 +23,20 @@ def test_formulas_as_people_type_them(text, expected):
 
 @pytest.mark.parametrize(
     "text",
-    ["open('f')", "x.real", "x[0]", "'x'", "[i for i in x]", "exp(x=1)", "x if x else 1", "1j", "", "x % 2", "(x+1)(x)", "sqrt()"],
+    [
+        "open('f')",
+        "x.real",
+        "x[0]",
+        "'x'",
+        "[i for i in x]",
+        "exp(x=1)",
+        "x if x else 1",
+        "1j",
+        "",
+        "x % 2",
+        "(x+1)(x)",
+        "sqrt()",
+    ],
 )
 def test_only_formulas_are_read(text):
     with pytest.raises(ValueError, match=r"not allowed|Cannot read|cannot take"):

@@ -92,7 +92,7 @@ const Judge = (() => {
     const names = Object.keys(key.symbols);
     const places = Math.max(...key.entries.map((entry) => (entry.rounded ? entry.places : 0)));
     const form = key.shape.length > 1 ? "A matrix, row by row: [[…, …], […, …]]. "
-      : key.shape.length ? `${key.shape[0]} values: [${Array(key.shape[0]).fill("…").join(", ")}]. ` : "";
+      : key.shape.length ? `${key.shape[0]} values: [${Array(key.shape[0]).fill("…").join(", ")}]${places ? "" : ", with oo for ∞"}. ` : "";
     const rounding = places ? `Give at least ${places} decimal place${places > 1 ? "s" : ""}.` : "";
     return `${form}${names.length ? `You may use ${names.join(", ")}. ` : ""}${rounding}`.trim() || "A number or a fraction.";
   }

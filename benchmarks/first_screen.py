@@ -1,0 +1,75 @@
+"""How soon the first screen's math is readable, against stock MathJax from the same local server.
+
+python benchmarks/first_screen.py
+"""
+
+import functools
+import re
+import shutil
+import statistics
+import tempfile
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from playwright.sync_api import Browser, sync_playwright
+
+from solutions_lib.book.pdf import find_browser
+from solutions_lib.book.site import built_site
+from solutions_lib.book.source import Book
+
+# Resolves with the time of the first painted frame in which all math on screen is typeset.
+WATCH = """window.readable = new Promise(resolve => {
+  const ready = () => {
+    const shown = [...document.querySelectorAll("article > section > :not(section) .math")]
+      .filter(math => math.getBoundingClientRect().top < innerHeight);
+    return shown.length && shown.every(math => math.querySelector("mjx-container"))
+      && document.fonts.status == "loaded";
+  };
+  const look = () => ready() ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look);
+  requestAnimationFrame(look);
+});"""
+
+
+class Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def milliseconds(browser: Browser, address: str, slowdown: int) -> float:
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        page = context.new_page()
+        context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": slowdown})
+        page.add_init_script(WATCH)
+        page.goto(address)
+        return float(page.evaluate("window.readable"))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
+        with built_site(Book.find()) as built:
+            site = shutil.copytree(built, Path(folder) / "site")
+        texts = {page: page.read_text("utf-8") for page in site.glob("chapters/*.html")}
+        heaviest = max(texts, key=lambda page: texts[page].count('class="math'))
+        stock = re.sub(r"<script[^>]*typeset\.js[^>]*></script>", "", texts[heaviest])
+        stock = stock.replace('"typeset": false', '"typeset": true')
+        heaviest.with_name("stock.html").write_text(stock, "utf-8")
+        print(heaviest.name, "has", texts[heaviest].count('class="math'), "formulas")
+
+        server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=site))
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        browser = driver.chromium.launch(executable_path=find_browser())
+        addresses = [
+            f"http://127.0.0.1:{server.server_port}/chapters/{name}"
+            for name in (heaviest.name, "stock.html")
+        ]
+        for slowdown in (1, 4):
+            runs = [[milliseconds(browser, a, slowdown) for a in addresses] for _ in range(7)]
+            ours, theirs = map(statistics.median, zip(*runs, strict=True))
+            print(
+                f"processor slowed {slowdown}x: {ours:.0f} ms against {theirs:.0f} ms, {theirs / ours:.1f}x"
+            )
+
+
+if __name__ == "__main__":
+    main()

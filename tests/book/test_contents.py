@@ -1,0 +1,51 @@
+"""What the finished book promises as a whole."""
+
+import json
+import re
+from decimal import Decimal
+
+import nbformat
+
+from solutions_lib.book.chapter import read_chapter
+from solutions_lib.book.source import Book
+
+BOOK = Book.find()
+
+
+def chapters():
+    return [read_chapter(path) for path in BOOK.chapters]
+
+
+def test_the_course_is_complete():
+    exercises = [exercise for chapter in chapters() for exercise in chapter.exercises]
+    assert len(exercises) >= 100 and sum(len(exercise.parts) for exercise in exercises) >= 294
+
+
+def test_every_chapter_has_a_figure():
+    assert [c.path.name for c in chapters() if not any(cell.caption for cell in c.code)] == []
+
+
+def test_the_table_of_differences_quotes_checked_values(records):
+    text = (BOOK.root / "reference" / "corrections.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| \[(\w+\.\d+).*\| (.*) \|$", text, re.M)
+    assert rows
+    for number, ours in rows:
+        stated = " ".join(
+            f"{r['stated']} {r.get('label')}" for r in records if r["exercise"] == number
+        )
+        checked = set(map(Decimal, re.findall(r"\d+\.\d+", stated)))
+        assert set(map(Decimal, re.findall(r"\d+\.\d+", ours))) <= checked, number
+
+
+def test_the_notebooks_are_plain_and_the_practice_ones_hold_no_solution(site, records):
+    for file in site.glob("notebooks/*/*.ipynb"):
+        notebook = nbformat.read(file, as_version=4)
+        nbformat.validate(notebook)
+        prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+        assert not re.search(r"\]\((?!https?:)[#.\w/-]+\)|```\{|:::|<!--|^\(.*\)=$", prose, re.M), (
+            file
+        )
+        if file.parent.name == "practice":
+            assert not re.search(r"answer\(|### Solution", json.dumps(notebook.cells)), file
+    practice = "".join(file.read_text() for file in site.glob("notebooks/practice/*"))
+    assert all(r["id"] in practice for r in records if r["kind"] == "answer")

@@ -1,0 +1,43 @@
+import os
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from solutions_lib.book.pdf import find_browser
+from solutions_lib.book.source import BookError
+
+
+@pytest.fixture(scope="session")
+def program():
+    try:
+        return find_browser()
+    except BookError as error:
+        if os.environ.get("SOLUTIONS_REQUIRE_BROWSER"):
+            raise
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Opens a page from disk. The test fails on a script error, or a failed or outside request."""
+    problems, contexts = [], []
+
+    def open_page(path, **options):
+        contexts.append(browser.new_context(offline=True, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
+        page.on("requestfailed", lambda r: "NOT_FOUND" in r.failure and problems.append(r.url))
+        page.goto(f"{site.as_uri()}/{path}")
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert problems == []
