@@ -42,6 +42,7 @@ sphinx:
     html_use_index: false
     numfig: false
     toc_object_entries: false
+    myst_ref_domains: [std] # So that #posterior is the theorem, not the method.
     nb_render_markdown_format: myst
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
