@@ -26,7 +26,8 @@ WATCH = """window.readable = new Promise(resolve => {
     return shown.length && shown.every(math => math.querySelector("mjx-container"))
       && document.fonts.status == "loaded";
   };
-  const look = () => ready() ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look);
+  const painted = () => setTimeout(() => resolve(performance.now()));
+  const look = () => ready() ? painted() : requestAnimationFrame(look);
   requestAnimationFrame(look);
 });"""
 
@@ -59,10 +60,9 @@ def main() -> None:
         server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=site))
         threading.Thread(target=server.serve_forever, daemon=True).start()
         browser = driver.chromium.launch(executable_path=find_browser())
-        addresses = [
-            f"http://127.0.0.1:{server.server_port}/chapters/{name}"
-            for name in (heaviest.name, "stock.html")
-        ]
+        base = f"http://127.0.0.1:{server.server_port}/chapters"
+        base = f"http://127.0.0.1:{server.server_port}/chapters"
+        addresses = [f"{base}/{heaviest.name}", f"{base}/stock.html"]
         for slowdown in (1, 4):
             runs = [[milliseconds(browser, a, slowdown) for a in addresses] for _ in range(7)]
             ours, theirs = map(statistics.median, zip(*runs, strict=True))

@@ -23,7 +23,7 @@ _HOMES = {
 }
 _MODULES = {"families": "inference.families", "datasets": "inference.datasets"}
 _NAMES = {name: home for home, names in _HOMES.items() for name in names}
-__all__ = [*_NAMES, *_MODULES]  # noqa: PLE0604
+__all__ = [*_NAMES, *_MODULES]
 
 
 def __getattr__(name: str) -> Any:

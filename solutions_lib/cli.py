@@ -88,9 +88,8 @@ def _run(options: argparse.Namespace, book: Book) -> int:
         case "build":
             from .book.site import build
 
-            print(
-                f"Every check passed. Open {build(book, options.output, options.jobs) / 'index.html'}"
-            )
+            site = build(book, options.output, options.jobs)
+            print(f"Every check passed. Open {site / 'index.html'}")
         case "serve":
             from .book.serve import serve
 

@@ -70,8 +70,12 @@ class MiniBook:
         variables = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
         return subprocess.Popen(
             [shutil.which(program, path=Path(sys.executable).parent), *map(str, arguments)],
-            cwd=self.root, env=variables, encoding="utf-8", stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-        )  # fmt: skip
+            cwd=self.root,
+            env=variables,
+            encoding="utf-8",
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
 
     def run(self, *command):
         process = self.start(*command)

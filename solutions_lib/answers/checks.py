@@ -81,7 +81,7 @@ def _verified(
     id: str, label: str, text: str, has_box: bool, slips: Mapping[str, str], details: Details
 ) -> Claim:
     setting: dict[str, Any] = dict(details)
-    evidence = {
+    evidence: dict[str, Any] = {
         kind: setting.pop(kind) for kind in ("symbolic", "exact", "simulated") if kind in setting
     }
     if undecided := [kind for kind, value in evidence.items() if value is None]:

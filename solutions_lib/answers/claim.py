@@ -70,7 +70,7 @@ class Claim:
             for part in np.ravel(np.array(self.evidence.get("symbolic", ()), dtype=object))
             for s in getattr(part, "free_symbols", ())
         }
-        if self._is_function:
+        if self.is_function:
             names |= set(argument_names(self.evidence["exact"]))
         declared = [*sorted(derived, key=str), *self.symbols]
         return Scope(
@@ -78,13 +78,13 @@ class Claim:
         )
 
     @property
-    def _is_function(self) -> bool:
+    def is_function(self) -> bool:
         exact = self.evidence.get("exact")
         return callable(exact) and not isinstance(exact, sp.Basic)
 
     @functools.cached_property
     def _exact(self) -> list[tuple[Point, Any]]:
-        if not self._is_function:
+        if not self.is_function:
             return [({}, self.evidence["exact"])]
         return [
             (point, call_with(self.evidence["exact"], self.scope.arguments(point, index)))
@@ -146,7 +146,7 @@ class Claim:
             for entry, derived in zip(stated.entries, self._symbolic, strict=True):
                 self._verify_symbolic(text, entry, derived)
         if "exact" in self.evidence:
-            if not self._is_function and set(names_in(stated.tree)) & set(self.scope.symbols):
+            if not self.is_function and set(names_in(stated.tree)) & set(self.scope.symbols):
                 raise ValueError("exact evidence for a formula must be a function of its symbols")
             for point, evidence in self._exact:
                 found = self._numbers(evidence)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from ..inference.symbols import symbol
 from .claim import Claim, value_at
 from .latex import typeset, typeset_stated
 from .stated import Entry, Stated
@@ -23,13 +24,11 @@ def _how_checked(claim: Claim) -> str:
         routes.append("by symbolic derivation")
     if "exact" in claim.evidence:
         where = " on explicit samples" if claim.samples else " at three points"
-        routes.append("by direct computation" + (where if claim.scope.symbols else ""))
+        routes.append("by direct computation" + (where if claim.is_function else ""))
     if simulations := _simulations(claim):
         run = simulations[0].simulation
-        point = r",\ ".join(
-            f"{claim.scope.symbols[name].tex if name in claim.scope.symbols else sp.latex(sp.Symbol(name))} = {value:.4g}"
-            for name, value in run.point.items()
-        )
+        symbols = {name: symbol(name) for name in run.point} | claim.scope.symbols
+        point = r",\ ".join(f"{symbols[name].tex} = {v:.4g}" for name, v in run.point.items())
         routes.append(f"by {len(run.values):,} simulated samples at ${point}$")
     return "Checked " + " and ".join(routes) + "."
 

@@ -30,13 +30,13 @@ def execute(chapter: Chapter, book: Book, stop: threading.Event) -> Outputs:
     from nbclient import NotebookClient
     from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
-    cells = [nbformat.v4.new_code_cell(cell.source) for cell in chapter.code]  # type: ignore[no-untyped-call]
+    cells = [nbformat.v4.new_code_cell(cell.source) for cell in chapter.code]
     # With no folders to search, "python3" can only mean the running interpreter.
     manager = AsyncKernelManager(
         kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
     )
     client = NotebookClient(
-        nbformat.v4.new_notebook(cells=cells),  # type: ignore[no-untyped-call]
+        nbformat.v4.new_notebook(cells=cells),
         manager,
         timeout=book.cell_timeout,
         allow_errors=True,

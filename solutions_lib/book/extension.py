@@ -50,7 +50,7 @@ class Build:
 
     @property
     def kept(self) -> dict[str, dict[str, Any]]:
-        return self.app.env.__dict__.setdefault("solutions", {})  # type: ignore[no-any-return]
+        return self.app.env.__dict__.setdefault("solutions", {})
 
     def find_outdated(self, app: Sphinx, env: BuildEnvironment, *_: set[str]) -> list[str]:
         """Contents decide what is stale, not file times."""

@@ -43,7 +43,8 @@ def answer_box(record: Record) -> str:
     return (
         f'<form class="answer-box" data-id="{name}" data-key="{html.escape(json.dumps(key))}">'
         f'<label for="box-{name}">{prompt}</label>{field}<button>Check</button>'
-        f'<p class="help" id="help-{name}"><span></span>{glossary}</p><p class="reply" role="status"></p></form>'
+        f'<p class="help" id="help-{name}"><span></span>{glossary}</p>'
+        '<p class="reply" role="status"></p></form>'
     )
 
 
@@ -71,9 +72,22 @@ def _folded(section: nodes.section) -> list[nodes.Node]:
     ]
 
 
+def _keep_punctuation_with_math(document: nodes.document) -> None:
+    """A browser would start a new line with the full stop after a formula."""
+    for formula in list(document.findall(nodes.math)):
+        parent, index = formula.parent, formula.parent.index(formula)
+        after = parent.children[index + 1] if index + 1 < len(parent) else None
+        if isinstance(after, nodes.Text) and (marks := re.match(r"[.,;:?)]+", after)):
+            parent[index + 1] = nodes.Text(after[marks.end() :])
+            parent[index] = nodes.inline(
+                "", "", formula, nodes.Text(marks[0]), classes=["unbroken"]
+            )
+
+
 def lay_out(
     document: nodes.document, records: list[Record], downloads: dict[str, str], notation: str
 ) -> None:
+    _keep_punctuation_with_math(document)
     for section in list(document.findall(nodes.section)):
         if not (heading := EXERCISE_HEADING.match(section[0].astext())):
             continue
@@ -93,7 +107,8 @@ def lay_out(
             if part[0].astext() in ("Hint", "Solution"):
                 panel = (
                     '<div class="answer-boxes"><p class="title">Check your answer '
-                    f'<a href="{notation}#typing-answers">How to type it</a></p>{"".join(boxes)}</div>'
+                    f'<a href="{notation}#typing-answers">How to type it</a></p>'
+                    f"{''.join(boxes)}</div>"
                 )
                 section.replace(part, [_raw(panel if boxes else ""), *_folded(part)])
                 boxes = []

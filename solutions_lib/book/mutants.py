@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import math
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
@@ -39,16 +40,14 @@ def _perturbed(entry: Entry) -> Iterator[str]:
 
 def _differs(claim: Claim, entry: Entry, precise: sp.Expr, text: str) -> bool:
     """Whether the mutant is another value. At a tie, both roundings are the same value."""
-    mutant, symbols = Stated.read(text).entries[0], claim.scope.symbols
     if entry.places is not None:
-        return bool(
-            abs(float(text) - precise)
-            > 0.5 * 10**-entry.places * (1 + 1e-12 * 10**entry.places * (1 + abs(precise)))
-        )
-    pairs = (
-        (value_at(e.expression(symbols), p) for e in (entry, mutant)) for p in claim.scope.points
+        distance = abs(float(text) - float(precise)) - 0.5 * 10**-entry.places
+        return bool(distance > 1e-12 * abs(float(precise)))
+    both = [e.expression(claim.scope.symbols) for e in (entry, Stated.read(text).entries[0])]
+    return any(
+        not math.isclose(value_at(both[0], point), value_at(both[1], point), rel_tol=1e-14)
+        for point in claim.scope.points
     )
-    return any(not np.isclose(*pair, rtol=1e-14, atol=0) for pair in pairs)
 
 
 def stated_mutants(claim: Claim) -> Iterator[str]:

@@ -93,20 +93,14 @@ def _mutate_exercise(path: Path, number: str) -> list[Outcome]:
                     f"{chapter.place(lines[claim.id])}: {text} for {claim.text} {reason}",
                 )
             )
-    givens = _givens(chapter, exercise)
-    if not givens:
-        report = f"{chapter.place(exercise.line)}: no line is marked '# given', so nothing shows that the evidence depends on the problem"
-        outcomes.append(Outcome("givens", "survived", report))
+    if not (givens := _givens(chapter, exercise)):
+        report = "no line is marked '# given', so nothing shows that the evidence needs the problem"
+        outcomes.append(Outcome("givens", "survived", f"{chapter.place(exercise.line)}: {report}"))
     for statement, name, excuse in givens:
         reason = _change_given(chapter, code, statement, name)
         fate = "caught" if not reason else "excused" if excuse else "survived"
-        outcomes.append(
-            Outcome(
-                "givens",
-                fate,
-                f"{chapter.place(statement.lineno)}: {name} was changed, and {excuse or reason}",
-            )
-        )
+        report = f"{chapter.place(statement.lineno)}: {name} was changed, and {excuse or reason}"
+        outcomes.append(Outcome("givens", fate, report))
     return outcomes
 
 
@@ -130,7 +124,6 @@ def mutate(book: Book, names: list[str], jobs: int | None = None) -> bool:
             print(f"{outcome.fate.upper()} {outcome.report}")
     for kind in ("stated values", "givens"):
         fates = Counter(outcome.fate for outcome in outcomes if outcome.kind == kind)
-        print(
-            f"{kind}: {fates['caught']} of {fates.total()} caught, {fates['excused']} excused, {fates['survived']} survived"
-        )
+        others = f"{fates['excused']} excused, {fates['survived']} survived"
+        print(f"{kind}: {fates['caught']} of {fates.total()} caught, {others}")
     return all(outcome.fate != "survived" for outcome in outcomes)

@@ -12,8 +12,9 @@ from .pages import code_cell, markdown_cell, notebook
 
 Address = Callable[[str], str | None]
 _HOW_TO_CHECK = (
-    "Work in the empty cells. To check a result without seeing the solution, type it between the "
-    "empty quotes of its `check` and run that cell. With nothing typed, `check` says what it expects."
+    "Work in the empty cells. To check a result without seeing the solution, type it between "
+    "the empty quotes of its `check` and run that cell. With nothing typed, `check` says what "
+    "it expects."
 )
 
 

@@ -1,4 +1,4 @@
-"""Tables and indexes made from the chapters, put in where a page says ``<!-- generated: name -->``."""
+"""Tables made from the chapters, put in where a page says ``<!-- generated: name -->``."""
 
 import re
 from collections import defaultdict
@@ -68,10 +68,10 @@ class Overviews:
         means = len(kinds) - tests
         chance = tests * 1e-7 + means * 5.7e-7
         return (
-            rf"The exercises hold {tests} simulated probabilities and distributions, each with a "
-            rf"false-alarm probability of at most $10^{{-7}}$, and {means} simulated means, each with "
-            rf"about $5.7 \times 10^{{-7}}$. Adding these up, a correct book fails under a new seed "
-            rf"about once in {round(1 / max(chance, 1e-7), -3):,.0f} runs, or less."
+            f"The exercises hold {tests} simulated probabilities and distributions, each with a "
+            f"false-alarm probability of at most $10^{{-7}}$, and {means} simulated means, each "
+            r"with about $5.7 \times 10^{-7}$. Adding these up, a correct book fails under a new "
+            f"seed about once in {round(1 / max(chance, 1e-7), -3):,.0f} runs, or less."
         )
 
     def counts(self) -> str:

@@ -61,4 +61,4 @@ def prepare(chapter: Chapter, outputs: Outputs) -> str:
 
 def read_prepared(text: str) -> nbformat.NotebookNode:
     """The reader that ``_config.yml`` names for Markdown files."""
-    return nbformat.from_dict(json.loads(text))  # type: ignore[no-any-return]
+    return nbformat.from_dict(json.loads(text))

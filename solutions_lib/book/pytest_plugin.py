@@ -32,11 +32,11 @@ def pytest_xdist_auto_num_workers(config: pytest.Config) -> int | None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     book = Book.around(file_path.parent) if file_path.suffix == ".md" else None
     if book and (file_path.is_relative_to(book.root / "chapters") or file_path in book.pages):
-        return ChapterFile.from_parent(parent, path=file_path, book=book)  # type: ignore[no-any-return]
+        return ChapterFile.from_parent(parent, path=file_path, book=book)
     return None
 
 
-class ChapterFile(IPyNbFile):  # type: ignore[misc]
+class ChapterFile(IPyNbFile):
     def __init__(self, *, book: Book, **options: Any):
         super().__init__(**options)
         self.book, self.broken_at = book, ""
@@ -64,7 +64,7 @@ class ChapterFile(IPyNbFile):  # type: ignore[misc]
         deadline = time.monotonic() + timeout
         while self.kernel.is_alive() and time.monotonic() < deadline:
             try:
-                return self._await_reply(message_id, timeout=0.5)  # type: ignore[no-any-return]
+                return self._await_reply(message_id, timeout=0.5)
             except Empty:
                 continue
         hung = self.kernel.is_alive()
@@ -85,9 +85,9 @@ class Audit(pytest.Item):
         return self.path, 0, f"audit of {self.path.name}"
 
 
-class ChapterCell(IPyNbCell):  # type: ignore[misc]
+class ChapterCell(IPyNbCell):
     def __init__(self, name: str, parent: ChapterFile, number: int, source: Cell):
-        cell = nbformat.v4.new_code_cell(source.source)  # type: ignore[no-untyped-call]
+        cell = nbformat.v4.new_code_cell(source.source)
         super().__init__(name, parent, number, cell, defaultdict(bool, check_exception=True))
         self.source, self.output_timeout = source, parent.book.cell_timeout
 

@@ -28,11 +28,11 @@ def shade(
 ) -> None:
     """Fill the area under ``curve`` between two points."""
     x = np.linspace(low, high, 200)
-    style = {"color": COLOURS.blue, "alpha": 0.25, "linewidth": 0} | options
+    style: Any = {"color": COLOURS.blue, "alpha": 0.25, "linewidth": 0} | options
     ax.fill_between(x, curve(x), **style)
 
 
 def weights(ax: Axes, values: ArrayLike, probabilities: ArrayLike, **options: Any) -> None:
     """The probabilities of a discrete law, as bars on whole numbers."""
-    ax.bar(values, probabilities, **({"width": 0.8} | options))
+    ax.bar(values, probabilities, **options)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))

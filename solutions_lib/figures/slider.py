@@ -63,4 +63,4 @@ def slider(
         f'oninput="{_ON_INPUT}"> <span>{names[first]}</span></label>'
     )
     markup = f'<div class="slider">{"".join(frame for _, frame in sorted(frames))}{control}</div>'
-    display({"text/html": markup, "image/png": still}, raw=True)  # type: ignore[no-untyped-call]
+    display({"text/html": markup, "image/png": still}, raw=True)

@@ -30,8 +30,8 @@ def conjugate_posterior(
     if family not in priors:
         raise ValueError(f"No conjugate update for {family!r}. Choose from {', '.join(priors)}.")
     model = getattr(families, family)
-    usual_support = (float(model.parameters[name := next(iter(model.parameters))].low),
-                     float(model.parameters[name].high))  # fmt: skip
+    parameter = next(iter(model.parameters.values()))
+    usual_support = float(parameter.low), float(parameter.high)
     kind = getattr(getattr(prior, "dist", None), "name", None)
     if kind != priors[family] or prior.support() != usual_support:
         raise ValueError(f"{family} data need a stats.{priors[family]} prior on {usual_support}.")
@@ -68,7 +68,7 @@ def equal_tailed(distribution: Any, mass: float = 0.95) -> tuple[float, float]:
 def hpd(distribution: Any, mass: float = 0.95) -> list[tuple[float, float]]:
     """The highest-density set of a continuous SciPy distribution or ``Law``, as intervals.
 
-    Where the density is flat at the cut, many sets qualify; for a uniform law this is the central one.
+    For a uniform law, where many sets qualify, this is the central one.
 
     >>> from scipy import stats
     >>> [(round(a, 3), round(b, 3)) for a, b in hpd(stats.beta(0.5, 0.5), 0.95)]

@@ -4,15 +4,17 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import mpmath
 import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 from scipy import special
+from sympy.codegen.cfunctions import expm1
 
 Array = NDArray[Any]
 
 
-class LogAbs(sp.Function):  # type: ignore[misc]
+class LogAbs(sp.Function):
     """log|u|, for a factor whose sign SymPy cannot tell."""
 
     is_real = True
@@ -21,7 +23,7 @@ class LogAbs(sp.Function):  # type: ignore[misc]
         return 1 / self.args[0]
 
 
-class LogGamma(sp.Function):  # type: ignore[misc]
+class LogGamma(sp.Function):
     """SymPy's own loggamma turns into log(gamma(k)) for an integer k, and that overflows."""
 
     is_real = True
@@ -30,13 +32,22 @@ class LogGamma(sp.Function):  # type: ignore[misc]
         return sp.polygamma(0, self.args[0])
 
 
-class LogSumExp(sp.Function):  # type: ignore[misc]
+class LogSumExp(sp.Function):
     """log(exp(a) + exp(b) + ...), which stays finite where the sum would overflow or vanish."""
 
     is_real = True
 
     def fdiff(self, argindex: int = 1) -> sp.Expr:
         return sp.exp(self.args[argindex - 1] - self)
+
+
+class LogExpm1(sp.Function):
+    """log|exp(u) - 1|, which neither cancels near 0 nor overflows far from it."""
+
+    is_real = True
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return -1 / expm1(-self.args[0])
 
 
 def log_abs(value: sp.Expr, is_positive: Callable[[sp.Expr], bool]) -> sp.Expr:
@@ -61,6 +72,10 @@ def log_abs(value: sp.Expr, is_positive: Callable[[sp.Expr], bool]) -> sp.Expr:
             return sp.log(abs(part)) if part != 0 else -sp.oo
         if part.is_Add and part.has(sp.exp, sp.factorial) and all(map(is_positive, part.args)):
             return LogSumExp(*map(log, part.args))
+        if part.is_Add and len(part.args) == 2 and part.has(sp.exp):
+            first, second = part.args
+            if (first * second).is_negative:
+                return log(first) + LogExpm1(log(second) - log(first))
         return sp.log(part) if is_positive(part) else LogAbs(part)
 
     return log(value)
@@ -78,7 +93,8 @@ def _as_gammas(value: sp.Expr) -> sp.Expr:
 def readable(value: sp.Expr) -> sp.Expr:
     """The same expression in SymPy's own functions."""
     value = value.replace(LogAbs, lambda inner: sp.log(sp.Abs(inner)))
-    value = value.replace(LogGamma, sp.loggamma)
+    value = value.replace(LogGamma, sp.loggamma).replace(expm1, lambda u: sp.exp(u) - 1)
+    value = value.replace(LogExpm1, lambda u: sp.log(sp.Abs(sp.exp(u) - 1)))
     return value.replace(LogSumExp, lambda *terms: sp.log(sp.Add(*map(sp.exp, terms))))
 
 
@@ -126,6 +142,8 @@ def _polygamma(order: int, value: Array) -> Array:
 
 _NUMERIC = {
     "LogAbs": lambda value: np.log(np.abs(value)),
+    "LogExpm1": lambda u: np.maximum(u, 0) + np.log(-np.expm1(-np.abs(u))),
+    "_zeta_derivative": np.vectorize(lambda s, order: float(mpmath.zeta(s, 1, order))),
     "LogGamma": special.gammaln,
     "LogSumExp": lambda *terms: functools.reduce(np.logaddexp, terms),
     "_polygamma": _polygamma,
@@ -137,6 +155,10 @@ def numeric(arguments: Sequence[sp.Symbol], value: sp.Expr | list[sp.Expr]) -> C
     stand_ins = {a: sp.Symbol(f"_a{i}", **a.assumptions0) for i, a in enumerate(arguments)}
 
     def prepare(part: sp.Expr) -> sp.Expr:
+        part = part.replace(
+            lambda e: isinstance(e, sp.Derivative) and isinstance(e.expr, sp.zeta),
+            lambda e: sp.Function("_zeta_derivative")(e.expr.args[0], e.derivative_count),
+        ).replace(sp.Subs, lambda e, old, new: e.xreplace(dict(zip(old, new, strict=True))))
         return part.xreplace(stand_ins).replace(sp.polygamma, sp.Function("_polygamma"))
 
     body = [prepare(part) for part in value] if isinstance(value, list) else prepare(value)

@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import sympy as sp
@@ -18,7 +18,7 @@ from .summation import Lattice
 if TYPE_CHECKING:
     from .model import Model
 
-Function = str | sp.Expr | Callable[[Array], ArrayLike]
+Function: TypeAlias = str | sp.Expr | Callable[[Array], ArrayLike]
 MAX_OUTCOMES = 2_000_000
 
 

@@ -14,7 +14,6 @@ import sympy as sp
 
 from .expressions import Array, derivative, linear_root, numeric
 
-
 _ONES = np.ones(300)
 
 
@@ -42,6 +41,7 @@ class Samples:
 
     values: Array
     statistics: Array
+    on_edge: bool = False  # Where the support ends at an observation, +inf is a true value.
 
 
 class _Averaged:
@@ -96,7 +96,8 @@ class Likelihood:
         data = samples.values[rows][:, *spread[1:]] if self.needs_data else None
         statistics = samples.statistics[:, rows][spread]
         value, magnitude = self._value(theta, data, statistics)
-        if np.isfinite(statistics).all():  # Rounding error and overflow must not look like peaks.
+        if not samples.on_edge and np.isfinite(statistics).all():
+            # Rounding error and overflow must not look like peaks.
             value = value - 1e-15 * magnitude
         shape = np.broadcast_shapes(*(t.shape for t in theta))
         return np.broadcast_to(np.fmax(value, -np.inf), shape)

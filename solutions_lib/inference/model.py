@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import sympy as sp
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .maximise import Maximiser
     from .moments import MomentEstimate
 
-Formula = str | float | sp.Expr
+Formula: TypeAlias = str | float | sp.Expr
 Range = tuple[End, End]
 _OFFSET = sp.Dummy("offset", real=True)
 

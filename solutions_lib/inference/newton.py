@@ -6,7 +6,6 @@ on the edge shows as steps that stay the same length while the gain dies away.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-
 from typing import Any
 
 import numpy as np
@@ -33,7 +32,7 @@ class Climbs:
         return list(vars(self).values())
 
 
-def move(theta: Array, step: Array, low: Array, high: Array) -> Array:
+def move(theta: Array, step: Array, low: Any, high: Any) -> Array:
     """``theta`` after a step on the scale on which its range is the whole line."""
     return _moved(theta, step, 1 / (theta - low), 1 / (high - theta))
 
@@ -154,7 +153,7 @@ def climb(
     state = evaluate(start, np.arange(count))
     state[0] = np.fmax(state[0], -np.inf)
     theta, (drifts, travel) = start.copy(), np.zeros((2, k, count))
-    settled = ~free.any(axis=0)
+    settled: Any = ~free.any(axis=0)
     climbers = _Climbers(start, state.copy(), free, box, unit)
     if not _all(going := np.isfinite(state[0]) & ~settled):
         climbers.keep(going)

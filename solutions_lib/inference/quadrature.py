@@ -121,7 +121,8 @@ class _Ray:
         position = np.arange(pieces.sum()) - np.repeat(np.cumsum(pieces) - pieces, pieces)
         t = np.repeat(left, pieces) + position * np.repeat((right - left) / pieces, pieces)
         t = np.r_[t, right[-1]]
-        inner = sum(self.integrate(None, *sorted((self.start, self.at(-REACH + 4)))))
+        ends = sorted([self.start, float(self.at(-REACH + 4))])
+        inner = sum(self.integrate(None, ends[0], ends[1]))
         cumulative = np.r_[0, np.cumsum(_panels(self.weight, t[:-1], t[1:]))]
         return t, cumulative + max(0, inner - np.interp(-REACH + 4, t, cumulative))
 

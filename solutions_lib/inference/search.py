@@ -1,7 +1,7 @@
 """Climbing to every likely maximum of each sample: smooth ones, kinks, and edges of the support."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,6 +36,9 @@ class Search:
         screening = self.rough
         if self.likelihood.needs_data and not self.starts.locations:
             screening = self.likelihood.summarise(thinned(np.sort(self.rough.values, axis=1), 6))
+        if count > 1 and self._is_sparse():
+            self.rough = screening = self.samples
+            self.grids = [self.starts.crowded(self.samples.values)]
         start = self.starts.choose(screening, self.grids, count)
         free = np.broadcast_to((self.low < self.high)[..., None], start.shape)
         if self.rough is not self.samples:
@@ -43,16 +46,30 @@ class Search:
             free = free[..., : start.shape[2]]
         found = [self._climb(start, free, self.samples)]
         # Inside the box, and with finite statistics, an infinite likelihood is an overflow.
-        finite = np.isfinite(self.samples.statistics).all(axis=0)[:, None]
+        finite = np.isfinite(self.samples.statistics.sum(axis=0))[:, None]
         found[0].value[np.isposinf(found[0].value) & finite] = -np.inf
         best = start[..., :1], free[..., :1]
         for sides in itertools.product([None, self.low, self.high], repeat=len(moving)):
             pins = {i: s[i, :, None] for i, s in zip(moving, sides, strict=True) if s is not None}
             if pins and all(np.isfinite(pin).all() for pin in pins.values()):
-                found.append(self._pinned(*best, pins))
+                grids = [pins.get(i, grid) for i, grid in enumerate(self.grids)]
+                edge = self.starts.choose(replace(self.rough, on_edge=True), grids, 1, pilot=False)
+                found.append(self._pinned(edge, best[1], pins))
         found += [self._along_kinks(*best, index) for index in self.starts.kinked]
         climbs = _joined(found)
         return self._rounded(climbs, integers) if integers else climbs
+
+    def _is_sparse(self) -> bool:
+        """Whether a location's candidates lie further apart than one observation's peak is wide."""
+        (grid, *others), n = self.grids, self.samples.values.shape[1]
+        if others or not self.starts.locations or self.starts.kinked or n <= grid.shape[1]:
+            return False
+        if np.isfinite([self.low, self.high]).any():
+            return False
+        single = self.likelihood.summarise(self.samples.values[:, :1])
+        peak = self.starts.locations[0](single.values).T
+        curvature = -self.likelihood.derivatives(peak, single, np.arange(len(grid)))[-1]
+        return bool((np.median(np.diff(grid), axis=1) ** 2 * curvature > 1).any())
 
     def _climb(self, start: Array, free: Array, samples: Samples) -> Climbs:
         """A start of NaN marks an unused place, and ends with the value -inf."""
@@ -125,10 +142,9 @@ class Search:
         best = climbs.value.argmax(axis=1)[None, :, None]
         theta, drift = (np.take_along_axis(a, best, 2) for a in (climbs.theta, climbs.drift))
         free = (self.low < self.high)[..., None]
-        found = _joined([
-            self._pinned(theta, free, {i: way(theta[i]) for i, way in zip(integers, ways, strict=True)})
-            for ways in itertools.product([np.floor, np.ceil], repeat=len(integers))
-        ])  # fmt: skip
+        neighbours = itertools.product(*([np.floor(theta[i]), np.ceil(theta[i])] for i in integers))
+        pins = [dict(zip(integers, values, strict=True)) for values in neighbours]
+        found = _joined([self._pinned(theta, free, pin) for pin in pins])
         found.drift[integers] = np.maximum(drift[integers], 0) * np.isinf(
             self.high[integers, :, None]
         )

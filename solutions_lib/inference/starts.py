@@ -12,6 +12,7 @@ from .likelihood import Likelihood, Samples
 GRID_LIMIT = 30_000
 CACHE_SIZE = 60_000
 PILOT = 20
+CROWD = 700
 
 
 def thinned(values: Array, count: int) -> Array:
@@ -87,13 +88,24 @@ class Starts:
             grids.append(grid)
         return grids, spreads
 
-    def choose(self, samples: Samples, grids: list[Array], count: int) -> Array:
-        """Up to ``count`` starts for each sample, as (parameters, samples, starts); NaN if unused."""
-        if count == 1 and len(samples.values) > PILOT:
+    def crowded(self, values: Array) -> Array:
+        """Every observation as a candidate or, of very many, those with the closest neighbours."""
+        places = np.sort(self.locations[0](values), axis=1)
+        if places.shape[1] <= 3 * CROWD:
+            return places
+        picks = [thinned(places, CROWD)]
+        for reach in (2, 20):
+            spans = places[:, 2 * reach :] - places[:, : -2 * reach]
+            picks.append(np.take_along_axis(places, spans.argsort(axis=1)[:, :CROWD] + reach, 1))
+        return np.sort(np.hstack(picks), axis=1)
+
+    def choose(self, samples: Samples, grids: list[Array], count: int, pilot: bool = True) -> Array:
+        """Up to ``count`` starts a sample, as (parameters, samples, starts); NaN if unused."""
+        if pilot and count == 1 and len(samples.values) > PILOT:
             # With one maximum any fair start will do, so try only what suited the first samples.
             rows = slice(PILOT)
-            pilot = Samples(samples.values[rows], samples.statistics[:, rows])
-            winners = self.choose(pilot, [grid[rows] for grid in grids], 1)
+            first = Samples(samples.values[rows], samples.statistics[:, rows])
+            winners = self.choose(first, [grid[rows] for grid in grids], 1)
             grids = [g[:, (g[rows] == w).any(axis=0)] for g, w in zip(grids, winners, strict=True)]
         axis, shape = next(iter(self.locations), 0), [grid.shape[1] for grid in grids]
         profile, others = self._profile(samples, grids, axis)

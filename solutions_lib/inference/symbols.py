@@ -1,17 +1,16 @@
 """Symbols that know their range, the book's notation, and test points within those ranges."""
 
-import math
 import random
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy as sp
 
 from .syntax import parse, plain_name
 
-Point = dict[sp.Symbol, sp.Expr]
-End = float | str | sp.Expr
+Point: TypeAlias = dict[sp.Symbol, sp.Expr]
+End: TypeAlias = float | str | sp.Expr
 
 # A trailing digit does not change the range: theta0 is like theta.
 NOTATION: dict[str, tuple[End, End, bool]] = {
@@ -22,7 +21,7 @@ NOTATION: dict[str, tuple[End, End, bool]] = {
 }
 
 
-class Ranged(sp.Symbol):  # type: ignore[misc]
+class Ranged(sp.Symbol):
     """A real symbol in the open range (low, high), or an integer one in [low, high]."""
 
     __slots__ = ("high", "low", "tex")

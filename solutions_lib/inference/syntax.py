@@ -16,15 +16,11 @@ MAX_DEPTH = 60
 MAX_EXPONENT = 1000
 MAX_DIGITS = 4000
 
-CONSTANTS = {"pi": sp.pi, "e": sp.E, "E": sp.E, "oo": sp.oo, "inf": sp.oo} | {
-    "EulerGamma": sp.EulerGamma
-}
+CONSTANTS = dict(pi=sp.pi, e=sp.E, E=sp.E, oo=sp.oo, inf=sp.oo, EulerGamma=sp.EulerGamma)
+_SYMPY_FUNCTIONS = """exp log Abs sign gamma loggamma polygamma beta binomial factorial erf erfc
+    zeta sin cos tan sinh cosh tanh atan Min Max Piecewise"""
 FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
-    name: getattr(sp, name)
-    for name in (
-        "exp Abs sign gamma loggamma polygamma beta binomial factorial erf erfc zeta "
-        "sin cos tan sinh cosh tanh atan Min Max Piecewise log"
-    ).split()
+    name: getattr(sp, name) for name in _SYMPY_FUNCTIONS.split()
 } | {
     "sqrt": lambda value: sp.sqrt(value),
     "ln": sp.log,
@@ -37,11 +33,9 @@ FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
     "Phi": lambda z: (1 + sp.erf(z / sp.sqrt(2))) / 2,
     "chi2cdf": lambda q, df: 1 - sp.uppergamma(df / 2, q / 2) / sp.gamma(df / 2),
 }
-_FAST_GROWING = {"gamma", "Gamma", "loggamma", "factorial", "binomial", "beta", "zeta"} | {
-    "polygamma",
-    "digamma",
-    "trigamma",
-    "chi2cdf",
+_FAST_GROWING = {
+    *("gamma", "Gamma", "loggamma", "factorial", "binomial", "beta"),
+    *("zeta", "polygamma", "digamma", "trigamma", "chi2cdf"),
 }
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -61,7 +55,7 @@ _ALLOWED = (
     *(ast.Name, ast.Constant, ast.Load, ast.Tuple, ast.List),
 )
 _SIGNS = str.maketrans(
-    {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/", "^": "**"}  # noqa: RUF001
+    {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/", "^": "**"}
     | {"≥": ">=", "≤": "<=", "∞": "oo", "Γ": "gamma"}
 )
 

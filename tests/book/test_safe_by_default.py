@@ -10,6 +10,11 @@ BUILDS = [("solutions", "build"), ("jupyter-book", "build", ".")]
 PYTEST = ("pytest", "-n0", "chapters")
 GIVEN = "p = 0.3  # given"
 NESTED = ":::{note}\n```{code-cell} python\n1 / 0\n```\n:::\n"
+STUBBORN_LOOP = """
+import contextlib, time
+while True:
+    with contextlib.suppress(KeyboardInterrupt):
+        time.sleep(1)"""
 BAD_FIGURE = """```{code-cell} python
 ---
 mystnb: {figure: {caption: A line.}, image: {alt: A line.}}
@@ -27,8 +32,7 @@ FAULTS = {
     "raises": (GIVEN, GIVEN + "\n1 / 0", "ZeroDivisionError"),
     "hangs": (
         GIVEN,
-        GIVEN
-        + "\nwhile True:\n    try:\n        sum(range(10**6))\n    except KeyboardInterrupt:\n        pass",
+        GIVEN + STUBBORN_LOOP,
         "ran past the limit",
     ),
     "kills its kernel": (GIVEN, GIVEN + "\nimport os\nos._exit(0)", "killed its kernel"),

@@ -34,9 +34,13 @@ def test_families_agree_with_scipy(family, values, peer):
     x = peer.ppf(levels)
     density = peer.pmf(x) if law.model.discrete else peer.pdf(x)
     pairs = [
-        (law.expect("x"), peer.mean()), (law.variance(), peer.var()), (law.pdf(x), density),
-        (law.cdf(x), peer.cdf(x)), (law.ppf(levels), x), (law.probability(high=x[1]), peer.cdf(x[1])),
-    ]  # fmt: skip
+        (law.expect("x"), peer.mean()),
+        (law.variance(), peer.var()),
+        (law.pdf(x), density),
+        (law.cdf(x), peer.cdf(x)),
+        (law.ppf(levels), x),
+        (law.probability(high=x[1]), peer.cdf(x[1])),
+    ]
     for ours, theirs in pairs:
         assert ours == pytest.approx(theirs, rel=1e-7, abs=0)
     draws = law.sample(50_000, rng=1)

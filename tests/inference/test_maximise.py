@@ -91,6 +91,18 @@ def test_a_large_sample_in_clusters_finds_the_biggest():
     assert families.cauchy.fit(data).estimate["theta"] == pytest.approx(-500, abs=0.5)
 
 
+def test_sparse_data_have_a_peak_at_every_observation():
+    data = np.random.default_rng(3).uniform(0, 1e5, 1500)
+    highest = stats.cauchy.logpdf(data[:, None] - data).sum(axis=0).max()
+    assert families.cauchy.fit(data).loglik >= highest
+
+
+def test_a_truncated_law_at_both_extremes():
+    model = Model("m^x/((exp(m) - 1)*factorial(x))", (1, "oo"), {"m": POSITIVE}, True)
+    assert model.fit([1000, 1020]).estimate["m"] == pytest.approx(1010)
+    assert model.fit([1, 1, 1]).status == "boundary"
+
+
 def test_a_typed_mixture_matches_the_published_fit():
     mixture = Model(
         "(w*exp(-(x-a)^2/(2*s^2)) + (1-w)*exp(-(x-b)^2/(2*s^2)))/(s*sqrt(2*pi))",
@@ -223,6 +235,7 @@ def test_one_success_in_many_is_not_the_edge():
         (WEIBULL, [2, 2, 2]),
         (LAPLACE, [2, 2, 2]),
         (SHIFTED, [2, 2]),
+        (("(x-c)^(a-1)*exp(c-x)/gamma(a)", ("c", "oo"), {"c": REAL, "a": POSITIVE}), TIMES),
         (CAUCHY, [1, 1, 1, 1, 5]),
         (COUNTS, [2, 3, 2, 3, 2, 3]),
         (("exp(eta*x)/(1 + exp(eta))", UNIT, {"eta": REAL}, True), [0, 0, 0]),

@@ -45,9 +45,20 @@ def test_only_formulas_are_read(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["x+" * 1001 + "x", "-" * 500 + "x", "exp(" * 70 + "x" + ")" * 70, "9^9^9", "(x^900)^900", "(9^999)^999",
-     "factorial(10^9)", "exp(10^9*log(9))", "e^(10^9*log(9))", "binomial(x, 10^8)", "2^(x + 10^12)"],
-)  # fmt: skip
+    [
+        "x+" * 1001 + "x",
+        "-" * 500 + "x",
+        "exp(" * 70 + "x" + ")" * 70,
+        "9^9^9",
+        "(x^900)^900",
+        "(9^999)^999",
+        "factorial(10^9)",
+        "exp(10^9*log(9))",
+        "e^(10^9*log(9))",
+        "binomial(x, 10^8)",
+        "2^(x + 10^12)",
+    ],
+)
 def test_limits(text):
     with pytest.raises(ValueError, match="limit"):
         parse(text, NAMES)
