@@ -39,6 +39,7 @@ sphinx:
     add_module_names: false
     html_copy_source: false
     html_show_copyright: false
+    html_show_search_summary: false # Excerpts would give solutions away, and fail from disk.
     html_use_index: false
     numfig: false
     toc_object_entries: false

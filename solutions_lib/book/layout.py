@@ -30,14 +30,15 @@ def answer_box(record: Record) -> str:
         for typed, latex in key.get("symbols", {}).items()
         if re.sub(r"[\\_{}]", "", latex) != typed.replace("_", "")
     )
+    identity = f'id="box-{name}" aria-label="Answer {name}"'
     if "choices" in key:
         options = "".join(
             f"<option>{html.escape(choice)}</option>" for choice in sorted(key["choices"])
         )
-        field = f'<select id="box-{name}"><option value="">Choose…</option>{options}</select>'
+        field = f'<select {identity}><option value="">Choose…</option>{options}</select>'
     else:
         field = (
-            f'<input id="box-{name}" type="text" autocomplete="off" autocapitalize="off" '
+            f'<input {identity} type="text" autocomplete="off" autocapitalize="off" '
             f'spellcheck="false" aria-describedby="help-{name}">'
         )
     return (

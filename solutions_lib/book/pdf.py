@@ -24,7 +24,9 @@ _FOOTER = (
 )
 _DOCUMENT = """<!doctype html><html lang="en" data-theme="light"><meta charset="utf-8">
 <title>{title}</title>{styles}
-<script>MathJax = {{options: {{enableMenu: false, enableAssistiveMml: false}}}};</script>
+<script>MathJax = {{options: {{
+  processHtmlClass: "math", enableMenu: false, enableAssistiveMml: false
+}}}};</script>
 <script defer src="{site}/_static/mathjax/tex-chtml.js"></script>
 <body class="printed {kind}"><div class="bd-content"><article class="bd-article">{body}"""
 

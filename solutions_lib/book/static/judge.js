@@ -35,6 +35,7 @@ const Judge = (() => {
     neg: (a) => -a, "%": (a) => a / 100,
     exp: Math.exp, log: Math.log, ln: Math.log, sqrt: Math.sqrt, abs: Math.abs, min: Math.min, max: Math.max,
     gamma, Gamma: gamma, loggamma, digamma, trigamma, binomial, choose: binomial,
+    logit: (p) => Math.log(p / (1 - p)),
     factorial: (n) => gamma(n + 1),
     erf: (x) => Math.sign(x) * gammaTails(0.5, x * x)[0],
     Phi: (z) => (z < 0 ? 0 : 1) - (z < 0 ? -0.5 : 0.5) * gammaTails(0.5, (z * z) / 2)[1],
@@ -64,7 +65,9 @@ const Judge = (() => {
   function grade(tree, entry, points) {
     const typed = points.map((point) => evaluate(tree, point));
     const truth = entry.values.map(Number);
-    if (typed.every((value, i) => equal(value, truth[i]))) return RIGHT;
+    // Where a formula cancels, as 1 - Phi(z) does, its error is set by its larger values.
+    const noise = 1e-13 * Math.max(...truth.filter(Number.isFinite).map(Math.abs));
+    if (typed.every((value, i) => equal(value, truth[i]) || Math.abs(value - truth[i]) <= noise)) return RIGHT;
     if (!truth.every((value) => equal(value, truth[0])) || !typed.every((value) => equal(value, typed[0]))) {
       // A formula with a rounded constant in it, such as 0.693 for log 2.
       return hasDecimal(tree) && typed.every((value, i) => equal(value, truth[i], 1e-3)) ? CLOSE : WRONG;

@@ -8,7 +8,7 @@ const Reader = (() => {
   const CONSTANTS = ["pi", "e", "oo", "inf", "infinity"];
   const FUNCTIONS = {
     exp: 1, log: 1, ln: 1, sqrt: 1, abs: 1, Phi: 1, erf: 1, gamma: 1, Gamma: 1, loggamma: 1, digamma: 1,
-    trigamma: 1, factorial: 1, binomial: 2, choose: 2, chi2cdf: 2, min: 2, max: 2,
+    trigamma: 1, logit: 1, factorial: 1, binomial: 2, choose: 2, chi2cdf: 2, min: 2, max: 2,
   };
   const CLOSERS = { "(": ")", "[": "]", "{": "}" };
 
@@ -21,10 +21,14 @@ const Reader = (() => {
       .replace(/x\u0304|x\u0305/gi, "xbar")
       .replace(/[Σ∑]\s*x(?:_?i|ᵢ)?(?![\w^])/g, "sx")
       .normalize("NFKC")
-      .replace(/[−–—]/g, "-").replace(/\*\*/g, "^").replace(/[×·⋅]/g, "*").replace(/[÷⁄]/g, "/")
+      .replace(/[−–—]/g, "-").replace(/\*\*/g, "^").replace(/[×·⋅]/g, "*").replace(/[÷⁄:]/g, "/")
       .replace(/[α-ωΦΓ∞√]/g, (letter) => GREEK[letter] ?? letter)
       .replace(/\\(?=[A-Za-z])|\$/g, "")
+      .replace(/[xX]_?\{?\((n|1)\)\}?/g, (typed, rank) => (/_|^X/.test(typed) ? (rank === "n" ? "xmax" : "xmin") : typed))
+      .replace(/[xX][-_ ]?bar/g, "xbar")
       .replace(/_\{(\w+)\}/g, "_$1")
+      .replace(/(?:binom|C)(?=\([^()]*,)/g, "binomial")
+      .replace(/psi['′](?=\()/g, "trigamma")
       .trim();
   }
 
@@ -162,8 +166,10 @@ const Reader = (() => {
     return text.replace(/(?<![\d.,])(\d+),(?=\d+(?![\d.,]))/g, "$1.");
   }
 
+  const unlabelled = (text) => text.replace(/^[^=≈<>]*[=≈]/, "").trim();
+
   function entries(text, shape) {
-    if (!shape.length) return [withDecimalPoints(text)];
+    if (!shape.length) return [withDecimalPoints(unlabelled(text))];
     const inner = /^[[({\]].*[\])}[]$/s.test(text) ? [text.slice(1, -1), text] : [text];
     for (const body of inner) {
       const letters = [...body];
@@ -177,7 +183,11 @@ const Reader = (() => {
   /** One tree for each entry of an answer of the given shape. */
   function read(text, shape, symbols) {
     if (text.length > MAX_LENGTH) throw new Unclear(`That is longer than the limit of ${MAX_LENGTH} characters.`);
-    const value = normalise(text).replace(/^[^=≈<>]*[=≈]/, "").trim();
+    let value = normalise(text);
+    if (!symbols.includes("psi")) value = value.replace(/psi(?=\()/g, "digamma");
+    if (value.split(/[=≈]/).length === 2) value = unlabelled(value);
+    // "a to b" and "a < θ < b" are intervals.
+    if (shape.length) value = value.replace(/\s(?:to|and)\s|[<≤][^<≤]*[<≤]/g, "; ");
     const around = shape.length === 1 && shape[0] === 2 && value.split(/±|\+\/-/);
     const texts = around?.length === 2
       ? ["-", "+"].map((sign) => `${withDecimalPoints(around[0])} ${sign} (${withDecimalPoints(around[1])})`)
