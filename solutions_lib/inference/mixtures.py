@@ -12,7 +12,7 @@ from .data import as_array
 from .expressions import Array
 from .tables import Table
 
-CACHE_SIZE = 16_384
+CACHE_SIZE = 4096
 
 
 class Mixture(NamedTuple):
@@ -55,25 +55,24 @@ class MixtureFit(Table):
 
 def _expectations(x: Array, mixture: Mixture) -> tuple[float, Array]:
     """The log-likelihood, and each component's weighted sums of 1, z and z²."""
-    weights, means, sds = (part[:, None] for part in mixture[:3])
-    constant, loglik, sums = np.log(weights / sds), 0.0, np.zeros((3, len(means)))
+    means, precisions = mixture.means[:, None], 1 / mixture.sds[:, None]
+    constant = np.log(mixture.weights[:, None] * precisions)
+    loglik, sums = -len(x) * math.log(2 * math.pi) / 2, np.zeros((3, len(means)))
     for first in range(0, len(x), CACHE_SIZE):
-        z = x[first : first + CACHE_SIZE] - means
-        z *= 1 / sds
-        share = z * z
-        share *= -0.5
-        share += constant
-        highest = share.max(axis=0)
+        block = x[first : first + CACHE_SIZE]
+        terms = np.empty((3, len(means), len(block)))
+        share, z, square = terms
+        np.multiply(block - means, precisions, out=z)
+        np.multiply(z, z, out=square)
+        np.subtract(constant, 0.5 * square, out=share)
+        highest = np.maximum.reduce(share)
         share -= highest
         np.exp(share, out=share)
-        density = share.sum(axis=0)
-        share /= density
-        loglik += highest.sum() + np.log(density).sum()
-        sums[0] += share.sum(axis=1)
-        share *= z
-        sums[1] += share.sum(axis=1)
-        sums[2] += np.einsum("ki,ki->k", share, z)
-    return float(loglik - len(x) * math.log(2 * math.pi) / 2), sums
+        density = np.add.reduce(share)
+        loglik += np.add.reduce(highest + np.log(density))
+        terms[1:] *= share
+        sums += terms @ (1 / density)
+    return float(loglik), sums
 
 
 def _iterate(
@@ -81,7 +80,7 @@ def _iterate(
 ) -> MixtureFit | None:
     """None if a component empties or shrinks onto a point, where the likelihood is unbounded."""
     trace, last_change, converged = [], math.inf, False
-    smallest = 1e-9 * x.std()
+    smallest, largest = 0 if "sds" in fixed else 1e-9 * x.std(), np.abs(x).max()
     while True:
         loglik, (count, first, second) = _expectations(x, mixture)
         weights, means, sds, _ = mixture
@@ -96,13 +95,15 @@ def _iterate(
             means + shift * sds,
             sds if "sds" in fixed else np.sqrt(variances),
         )
-        change = np.abs([mixture.weights - weights, shift, mixture.sds / sds - 1]).max()
-        if not (np.isfinite(change) and ("sds" in fixed or mixture.sds.min() > smallest)):
+        moves = mixture.weights - weights, shift, mixture.sds / sds - 1
+        change = sum(abs(move) for part in moves for move in part.tolist())
+        narrowest = min(mixture.sds.tolist())
+        if not (math.isfinite(change) and narrowest > smallest):
             return None
         # EM converges linearly, so small steps can hide a long way still to go.
         remaining = change / (1 - min(change / last_change, 1 - 1e-6))
-        resolution = 1e-15 * (1 + np.abs(means / sds).max())
-        converged, last_change = bool(remaining < 1e-10 or change < resolution), change
+        converged = bool(remaining < 1e-10 or change < 1e-15 * (1 + largest / narrowest))
+        last_change = change
 
 
 def _starting_means(x: Array, components: int) -> Iterator[Array]:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 from solutions_lib import Model, datasets, families
 
@@ -294,6 +294,16 @@ def test_any_container_gives_the_same_standard_error(form):
     assert (fit.estimate["theta"], fit.se["theta"]) == pytest.approx(
         (2e-5, 2e-5 / 8**0.5), abs=0, rel=1e-9
     )
+
+
+def test_many_gamma_fits_have_the_textbook_errors():
+    shapes = np.geomspace(0.05, 500, 300)[:, None]
+    samples = np.random.default_rng(4).gamma(shapes, size=(300, 40))
+    fit = families.gamma.fit_many(samples)
+    alpha = np.array([stats.gamma.fit(sample, floc=0)[0] for sample in samples])
+    assert fit.estimate["alpha"] == pytest.approx(alpha, rel=1e-8)
+    variance = 1 / (40 * (special.polygamma(1, alpha) - 1 / alpha))
+    assert fit.se["alpha"] ** 2 == pytest.approx(variance, rel=1e-8)
 
 
 def test_fit_many_is_fit_for_each_row():

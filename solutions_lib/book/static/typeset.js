@@ -15,7 +15,7 @@
   function typesetOnScreen() {
     typeset([...waiting].filter(isOpen).filter((element) => {
       const { top, bottom } = element.getBoundingClientRect();
-      return bottom >= 0 && top <= 1.5 * innerHeight;
+      return bottom >= 0 && top <= innerHeight;
     }));
   }
 
@@ -28,7 +28,8 @@
   window.MathJax?.startup?.promise?.then(() => {
     document.getElementById(decodeURIComponent(location.hash.slice(1)))?.scrollIntoView({ behavior: "instant" });
     typesetOnScreen();
-    requestAnimationFrame(() => setTimeout(typesetRest));
+    // Let the first screen get its fonts and be painted before more work begins.
+    requestAnimationFrame(() => document.fonts.ready.then(() => setTimeout(typesetRest, 100)));
     document.addEventListener("toggle", () => {
       typesetOnScreen();
       typesetRest();
