@@ -66,9 +66,8 @@ def main() -> None:
         for slowdown in (1, 4):
             runs = [[milliseconds(browser, a, slowdown) for a in addresses] for _ in range(7)]
             ours, theirs = map(statistics.median, zip(*runs, strict=True))
-            print(
-                f"processor slowed {slowdown}x: {ours:.0f} ms against {theirs:.0f} ms, {theirs / ours:.1f}x"
-            )
+            times = f"{ours:.0f} ms against {theirs:.0f} ms"
+            print(f"processor slowed {slowdown}x: {times}, {theirs / ours:.1f}x")
 
 
 if __name__ == "__main__":

@@ -3,14 +3,12 @@
 import html
 import json
 import re
-from typing import Any
 
 from docutils import nodes
 from sphinx import addnodes
 
 from .chapter import EXERCISE_HEADING, anchor
-
-Record = dict[str, Any]
+from .results import Record, unobvious_symbols
 
 
 def _raw(markup: str) -> nodes.raw:
@@ -24,11 +22,9 @@ def _math(latex: str) -> str:
 def answer_box(record: Record) -> str:
     key, name = record["key"], html.escape(record["id"])
     prompt = f"({record['part']}) " * bool(record["part"]) + _math(record["label"])
-    # A name like theta0 explains itself; za does not.
     glossary = "".join(
         f" <code>{html.escape(typed)}</code> is {_math(latex)}."
-        for typed, latex in key.get("symbols", {}).items()
-        if re.sub(r"[\\_{}]", "", latex) != typed.replace("_", "")
+        for typed, latex in unobvious_symbols(key).items()
     )
     identity = f'id="box-{name}" aria-label="Answer {name}"'
     if "choices" in key:

@@ -9,6 +9,7 @@ from typing import Any
 from .chapter import COMMENT, LINK, Cell, Chapter, Exercise
 from .execution import Outputs
 from .pages import code_cell, markdown_cell, notebook
+from .results import Record, chapter_records, unobvious_symbols
 
 Address = Callable[[str], str | None]
 _HOW_TO_CHECK = (
@@ -47,26 +48,30 @@ def _unsolved(cells: list[Cell], address: Address) -> list[dict[str, Any]]:
     ]
 
 
-def _to_try(exercise: Exercise, address: Address) -> list[dict[str, Any]]:
+def _to_try(exercise: Exercise, records: list[Record], address: Address) -> list[dict[str, Any]]:
     hint = _plain("\n\n".join(c.source for c in exercise.hint), address).removeprefix("### Hint")
     cells = _unsolved(exercise.problem, address)
     cells += [
         markdown_cell(f"<details><summary>Hint</summary>\n\n{hint.strip()}\n\n</details>"),
         code_cell(""),
     ]
-    for call in exercise.calls:
-        if call.function == "answer":
-            part = exercise.part_of(call.id or "")
-            cells.append(markdown_cell(f"**({part})** " * bool(part) + f"${call.label}$"))
-            cells.append(code_cell(f'check("{call.id}", "")'))
+    for record in records:
+        if record["exercise"] == exercise.number and record["kind"] == "answer":
+            prompt = f"**({record['part']})** " * bool(record["part"]) + f"${record['label']}$"
+            names = unobvious_symbols(record["key"]).items()
+            glossary = " ".join(f"Type `{name}` for ${latex}$." for name, latex in names)
+            cells.append(markdown_cell(f"{prompt}\n\n{glossary}".strip()))
+            cells.append(code_cell(f'check("{record["id"]}", "")'))
     return cells
 
 
-def practice(chapter: Chapter, address: Address) -> dict[str, Any]:
-    cells = _unsolved(chapter.shared, address)
+def practice(chapter: Chapter, outputs: Outputs, address: Address) -> dict[str, Any]:
+    cells, records = _unsolved(chapter.shared, address), chapter_records(chapter, outputs)
     if chapter.exercises:
         cells += [markdown_cell(_HOW_TO_CHECK), code_cell("from solutions_lib import check")]
-    return notebook(cells + [cell for e in chapter.exercises for cell in _to_try(e, address)])
+    return notebook(
+        cells + [cell for e in chapter.exercises for cell in _to_try(e, records, address)]
+    )
 
 
 def download_paths(chapter: Chapter) -> dict[str, str]:
@@ -79,7 +84,7 @@ def download_paths(chapter: Chapter) -> dict[str, str]:
 
 
 def write_notebooks(chapter: Chapter, outputs: Outputs, site: Path, address: Address) -> None:
-    contents = solved(chapter, outputs, address), practice(chapter, address)
+    contents = solved(chapter, outputs, address), practice(chapter, outputs, address)
     for path, content in zip(download_paths(chapter).values(), contents, strict=False):
         (site / path).parent.mkdir(parents=True, exist_ok=True)
         (site / path).write_text(json.dumps(content, indent=1), encoding="utf-8")

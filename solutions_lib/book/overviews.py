@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
 
 from .chapter import Chapter, Exercise, anchor
+from .results import Record
 
 PLACEHOLDER = re.compile(r"<!-- generated: ([\w-]+)(?: ([\w-]+))? -->")
-Record = dict[str, Any]
 _KINDS = ("symbolic", "exact", "simulated")
 
 

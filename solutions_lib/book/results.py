@@ -1,5 +1,6 @@
 """A chapter's records, as they appear in ``answers.json``."""
 
+import re
 from typing import Any
 
 from .chapter import Chapter
@@ -7,7 +8,16 @@ from .execution import Outputs
 from .outputs import records_in
 
 
-def chapter_records(chapter: Chapter, outputs: Outputs) -> list[dict[str, Any]]:
+Record = dict[str, Any]
+
+
+def unobvious_symbols(key: dict[str, Any]) -> dict[str, str]:
+    """The LaTeX of each name that needs explaining: theta0 does not, and za does."""
+    symbols = key.get("symbols", {}).items()
+    return {n: tex for n, tex in symbols if re.sub(r"[\\_{}]", "", tex) != n.replace("_", "")}
+
+
+def chapter_records(chapter: Chapter, outputs: Outputs) -> list[Record]:
     """One for each answer, step and argued part."""
     found = {record["id"]: record for cell in outputs for record in records_in(cell)}
     records = []

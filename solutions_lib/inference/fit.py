@@ -1,5 +1,6 @@
 """The result of maximum likelihood, and the intervals and tests that follow from it."""
 
+import contextlib
 import functools
 import math
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ import numpy as np
 from scipy import special
 
 from .data import check_level
+from .expectations import NoClosedFormError
 from .expressions import Array, numeric
 from .newton import move, solve_definite
 from .tables import Table
@@ -101,11 +103,8 @@ class Fit(Table):
         if self.model.has_kink and not self.model.support_moves:
             # Curvature says nothing at a kink, and a flat top between two kinks is harmless.
             valid |= (maxima.status == "not unique") & (maxima.theta != maxima.ends[0]).any(axis=0)
-            for row in np.flatnonzero(valid):
-                law = self.model.at(
-                    dict(zip(self.model.parameters, maxima.theta[:, row], strict=True))
-                )
-                information[..., row] = self._data.shape[-1] * law.information()
+            expected = _expected_information(self.model, maxima.theta[:, valid])
+            information[..., valid] = self._data.shape[-1] * expected
         identity = np.eye(k)[..., None] + np.zeros(len(valid))
         with np.errstate(all="ignore"):
             inverse, definite = solve_definite(information, identity)
@@ -219,6 +218,17 @@ class Fit(Table):
         ]
         header = ["parameter", "lower quartile", "median", "upper quartile"]
         return f"{title}, {len(self._data):,} samples", [header, *rows], self.notes
+
+
+def _expected_information(model: "Model", theta: Array) -> Array:
+    """For each column of ``theta``. A closed form, if there is one, spares an integral for each."""
+    k, count = theta.shape
+    if count > 20:
+        with contextlib.suppress(NoClosedFormError):
+            entries = numeric(list(model.parameters.values()), list(model.information()))(*theta)
+            return np.reshape([entry + np.zeros(count) for entry in entries], (k, k, count))
+    laws = (model.at(dict(zip(model.parameters, point, strict=True))) for point in theta.T)
+    return np.reshape([law.information() for law in laws], (count, k, k)).T
 
 
 def estimate_rows(estimate: dict[str, float], se: dict[str, float]) -> list[list[str]]:

@@ -113,7 +113,10 @@ class Model:
 
     def checked_values(self, values: Mapping[str, float]) -> dict[str, float]:
         ranges = {s.name: s for s in self.unknowns}
-        given = {plain_name(str(name)): float(value) for name, value in values.items()}
+        given = {
+            plain_name(str(name)): float(parse(value, {}) if isinstance(value, str) else value)
+            for name, value in values.items()
+        }
         for name, value in given.items():
             if name not in ranges:
                 raise ValueError(f"{name} is not one of the parameters {', '.join(ranges)}.")

@@ -121,6 +121,11 @@ def test_a_kink_is_found_exactly(n):
     assert list(fit.se.values()) == pytest.approx([scale / math.sqrt(n)] * 2)
 
 
+def test_many_kinked_fits_have_errors():
+    fit = Model(*LAPLACE).fit_many(np.random.default_rng(6).laplace(size=(30, 9)))
+    assert fit.se["m"] == pytest.approx(fit.estimate["b"] / 3)
+
+
 def test_other_kinks():
     triangle = Model("Piecewise((2*x/c, x < c), (2*(1-x)/(1-c), True))", UNIT, {"c": UNIT})
     data = np.array([0.1, 0.25, 0.3, 0.42, 0.5, 0.65, 0.8])
