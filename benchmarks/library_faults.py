@@ -121,7 +121,7 @@ GUARDS = {"tests": ["tests/inference", "tests/answers"], "chapters": ["chapters"
 
 def first_to_fail(book: Path) -> str | None:
     for name, paths in GUARDS.items():
-        result = run(book, "pytest", "--exitfirst", "--quiet", *paths)
+        result = run(book, "pytest", "--maxfail=5", "--continue-on-collection-errors", *paths)
         if any(line.startswith("FAILED") for line in result.stdout.splitlines()):
             return name
         assert result.returncode == 0, result.stdout

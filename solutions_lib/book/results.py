@@ -7,7 +7,6 @@ from .chapter import Chapter
 from .execution import Outputs
 from .outputs import records_in
 
-
 Record = dict[str, Any]
 
 

@@ -187,7 +187,7 @@ class Continuum:
         left, right = points[cell - 1], points[cell]
         slope = (right - left) / np.maximum(levels[cell] - levels[cell - 1], 1e-300)
         x = np.interp(level, levels, points)
-        for _ in range(5):
+        for _ in range(3):
             x = np.clip(x + (level - self.cdf(x)) * slope, left, right)
         return np.where(level <= 0, self.low, np.where(level >= 1, self.high, x))
 

@@ -41,6 +41,8 @@ class Search:
             self.grids = [self.starts.crowded(self.samples.values)]
         start = self.starts.choose(screening, self.grids, count)
         free = np.broadcast_to((self.low < self.high)[..., None], start.shape)
+        if len(self.starts.kinked) == 1 and not moving and not integers:
+            return self._from_kinks(start[..., :1], free[..., :1], *self.starts.kinked)
         if self.rough is not self.samples:
             start = self._distinct(self._climb(start, free, self.rough), start)
             free = free[..., : start.shape[2]]
@@ -118,12 +120,36 @@ class Search:
             free[index] = False
         return self._climb(start, free, self.samples)
 
+    def _from_kinks(self, start: Array, free: Array, index: int) -> Climbs:
+        """Try the kinks first, and let go of the best only if the ground rises beside it.
+
+        A free climb towards a kink would zigzag for dozens of steps.
+        """
+        if not free[index].all():
+            return self._climb(start, free, self.samples)
+        held = self._along_kinks(start, free, index)
+        rows, best = np.arange(len(held.value)), held.value.argmax(axis=1)
+        theta, onward = held.theta[:, rows, best], np.full(start.shape[:2], np.nan)
+        nudge = self.spread[index] * 1e-9 + 2 * np.spacing(np.abs(theta[index]))
+        for direction in (-1, 1):
+            beside = theta.copy()
+            beside[index] += direction * nudge
+            slope = self.likelihood.derivatives(beside, self.samples, rows)[2 + index]
+            inside = (beside[index] > self.low[index]) & (beside[index] < self.high[index])
+            onward = np.where(
+                inside & (direction * slope * self.spread[index] > 1e-12), beside, onward
+            )
+        onward = np.where(np.isfinite(held.value[rows, best]), onward, start[..., 0])
+        if np.isnan(onward).all():
+            return held
+        return _joined([held, self._climb(onward[..., None], free, self.samples)])
+
     def _along_kinks(self, start: Array, free: Array, index: int) -> Climbs:
         """Hold one parameter at each observation in turn; in a large sample, close in by stages."""
         corners = np.sort(self.starts.locations[index](self.samples.values), axis=1)
         m, n = corners.shape
         first, last = np.zeros(m, dtype=int), np.full(m, n - 1)
-        count = n if n <= ROUGH_SAMPLE else 13
+        count = n if n <= ROUGH_SAMPLE else 11
         while True:
             picks = np.linspace(first, last, count, axis=1).round().astype(int)
             climbs = self._pinned(start, free, {index: np.take_along_axis(corners, picks, 1)})

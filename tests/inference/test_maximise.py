@@ -126,6 +126,15 @@ def test_many_kinked_fits_have_errors():
     assert fit.se["m"] == pytest.approx(fit.estimate["b"] / 3)
 
 
+def test_a_kink_outside_the_range_and_a_test_at_a_kink():
+    model = Model("exp(-abs(x - m))/2", REAL, {"m": POSITIVE})
+    assert (model.fit(-TIMES).status, model.fit(-TIMES).estimate["m"]) == ("boundary", 0)
+    ratio = np.abs(SPREAD).sum() / np.abs(SPREAD - 0.65).sum()
+    assert Model(*LAPLACE).fit(SPREAD).lr_test({"m": 0}).statistic == pytest.approx(
+        14 * np.log(ratio)
+    )
+
+
 def test_other_kinks():
     triangle = Model("Piecewise((2*x/c, x < c), (2*(1-x)/(1-c), True))", UNIT, {"c": UNIT})
     data = np.array([0.1, 0.25, 0.3, 0.42, 0.5, 0.65, 0.8])
