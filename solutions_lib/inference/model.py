@@ -169,7 +169,9 @@ class Model:
         likelihood = sp.Mul(*(self._over(self.density, [value]) for value in data))
         kernel = sp.powsimp(self.parse(prior) * likelihood)
         mass = total_mass(kernel, theta)
-        density = sp.powsimp(kernel / mass).xreplace({theta: symbol("x", theta.low, theta.high)})
+        density = sp.Mul(1 / mass, *sp.Mul.make_args(kernel)).xreplace(
+            {theta: symbol("x", theta.low, theta.high)}
+        )
         return Model(density, (theta.low, theta.high))
 
     def maximum(self, n: Formula = "n") -> "Model":

@@ -28,12 +28,14 @@ def visit(browser, site):
     """Opens a page from disk. The test fails on a script error, or a failed or outside request."""
     problems, contexts = [], []
 
-    def open_page(path, **options):
+    def open_page(path, typeset=True, **options):
         contexts.append(browser.new_context(offline=True, **options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
         page.on("requestfailed", lambda r: "NOT_FOUND" in r.failure and problems.append(r.url))
+        if not typeset:
+            page.route("**/tex-chtml.js*", lambda route: route.fulfill(body=""))
         page.goto(f"{site.as_uri()}/{path}")
         return page
 

@@ -26,7 +26,7 @@ def clearly_wrong(key):
 def test_every_box_takes_its_answer_and_refuses_a_wrong_one_and_its_slips(visit, records):
     answers = [record for record in records if record["kind"] == "answer"]
     for chapter in sorted({record["chapter"] for record in answers}):
-        page, cases = visit(f"chapters/{chapter}.html"), []
+        page, cases = visit(f"chapters/{chapter}.html", typeset=False), []
         for record in (record for record in answers if record["chapter"] == chapter):
             id, key = record["id"], record["key"]
             cases += [
@@ -45,7 +45,7 @@ def test_the_box_and_check_agree(visit, records):
     chapters = {record["id"]: record["chapter"] for record in records}
     for chapter in {chapters[id] for id, *_ in table}:
         rows = [row for row in table if chapters[row[0]] == chapter]
-        results = visit(f"chapters/{chapter}.html").evaluate(SUBMIT_ALL, rows)
+        results = visit(f"chapters/{chapter}.html", typeset=False).evaluate(SUBMIT_ALL, rows)
         for (id, text, status), found in zip(rows, results, strict=True):
             verdict = check(id, text)
             assert found == [status, verdict.message] and verdict.status == status, (id, text)
