@@ -62,6 +62,8 @@ def execute(chapter: Chapter, book: Book, stop: threading.Event) -> Outputs:
                 faults.append(f"{chapter.place(cell.line)}: the cell {event}")
                 break
             faults += cell_faults(chapter, cell, cells[index].outputs)
+            if any(output.output_type == "error" for output in cells[index].outputs):
+                break  # Later cells would only report the names that this one left undefined.
     if faults:
         raise BookError("\n".join(faults))
     return [[output for output in cell.outputs if not is_noise(output)] for cell in cells]

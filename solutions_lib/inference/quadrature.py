@@ -23,7 +23,7 @@ REACH = 230
 
 # Lobatto's rule includes a panel's ends, so a jump cannot hide between two panels.
 _LEGENDRE = Legendre.basis(10)
-_NODES = np.r_[-1, _LEGENDRE.deriv().roots(), 1]
+_NODES = np.r_[-1, _LEGENDRE.deriv().roots().real, 1]
 _WEIGHTS = 1 / (110 * _LEGENDRE(_NODES) ** 2)
 
 
