@@ -66,7 +66,7 @@ class MiniBook:
         assert old in text
         (self.root / name).write_text(text.replace(old, new), encoding="utf-8")
 
-    def start(self, program, *arguments):
+    def start(self, program, *arguments, **options):
         variables = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
         return subprocess.Popen(
             [shutil.which(program, path=Path(sys.executable).parent), *map(str, arguments)],
@@ -75,6 +75,7 @@ class MiniBook:
             encoding="utf-8",
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
+            **options,
         )
 
     def run(self, *command):

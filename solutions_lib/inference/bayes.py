@@ -10,6 +10,7 @@ from scipy import optimize, stats
 
 from . import families
 from .data import check_level
+from .law import Law
 
 
 def conjugate_posterior(
@@ -74,10 +75,11 @@ def hpd(distribution: Any, mass: float = 0.95) -> list[tuple[float, float]]:
     >>> [(round(a, 3), round(b, 3)) for a, b in hpd(stats.beta(0.5, 0.5), 0.95)]
     [(0.0, 0.461), (0.539, 1.0)]
     """
-    if not hasattr(distribution, "logpdf") or getattr(
-        getattr(distribution, "model", None), "discrete", False
-    ):
-        raise ValueError("hpd needs a continuous distribution, such as scipy.stats.beta(9, 5).")
+    is_discrete = isinstance(distribution, Law) and distribution.model.discrete
+    if is_discrete or not (hasattr(distribution, "logpdf") and hasattr(distribution, "ppf")):
+        raise ValueError(
+            "hpd needs a continuous Law or frozen SciPy law, such as stats.beta(9, 5)."
+        )
     central = equal_tailed(distribution, mass)
 
     def height(level: Any) -> Any:

@@ -8,7 +8,7 @@ import itertools
 
 import sympy as sp
 
-from .expressions import kinks, roots_in
+from .expressions import kinks, linear_root, roots_in
 
 _Y = sp.Dummy("y", positive=True)
 
@@ -46,6 +46,13 @@ class Integrator:
         if low.is_infinite and high.is_infinite and not cuts:
             if (gaussian := _gaussian(integrand, x)) is not None:
                 return gaussian
+            for growth in sorted(integrand.atoms(sp.exp), key=sp.default_sort_key):
+                if (root := linear_root(sp.expand_mul(growth.args[0]), x)) is not None:
+                    # Logistic and Gumbel densities are kernels in y = exp(a + b*x).
+                    slope, y = growth.args[0].diff(x), sp.Dummy(positive=True)
+                    in_y = integrand.xreplace({x: root + sp.log(y) / slope})
+                    in_y = in_y.replace(sp.exp, lambda exponent: sp.exp(sp.expand(exponent)))
+                    return self._piece(in_y / (abs(slope) * y), y, sp.S.Zero, sp.oo)
             cuts = roots_in(integrand.atoms(sp.Add), x)[:1] or [sp.S.Zero]
         pieces = itertools.pairwise([low, *sorted(cuts), high])
         return sp.Add(*(self._piece(integrand, x, *ends) for ends in pieces))

@@ -7,6 +7,7 @@ import sympy as sp
 
 from .closed_forms import Integrator
 from .deadline import within_deadline
+from .expressions import readable
 from .law import Law
 from .symbols import Point, Ranged, probe_points
 
@@ -35,6 +36,8 @@ def tidy(value: sp.Expr) -> sp.Expr:
     """A short form, by rewriting that is much quicker than ``simplify``."""
     if value.has(sp.gamma, sp.factorial):
         value = sp.gammasimp(sp.expand_func(value))
+    if value.has(sp.sinh, sp.cosh):
+        value = value.rewrite(sp.exp)
     if value.has(sp.polygamma):
         value = sp.expand_func(value)
     expanded = sp.powsimp(sp.expand(value))
@@ -72,13 +75,13 @@ def expectation(model: "Model", function: sp.Expr, low: sp.Expr, high: sp.Expr) 
     def search() -> tuple[sp.Expr, sp.Basic]:
         integrator = Integrator()
         route = integrator.sum if model.discrete else integrator.integral
-        value = tidy(route(function * model.density, model.x, low, high))
+        value = tidy(route(readable(function) * model.density, model.x, low, high))
         return value, sp.And(*integrator.conditions)
 
     numbers = [by_quadrature(point) for point in probe_points(variables, 3, inside)]
     wide = probe_points(variables, 60, inside, decades=5)
     always_diverges = math.isinf(numbers[0]) and len(set(numbers)) == 1
-    failure = f"No closed form for E[{function}]"
+    failure = f"No closed form for E[{readable(function)}]"
     try:
         value, condition = within_deadline(search)
     except (TimeoutError, NotImplementedError, TypeError, sp.PolynomialError) as error:

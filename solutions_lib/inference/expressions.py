@@ -60,10 +60,8 @@ def log_abs(value: sp.Expr, is_positive: Callable[[sp.Expr], bool]) -> sp.Expr:
             return sp.Add(*map(log, part.args))
         if part.is_Pow:
             return part.exp * log(part.base)
-        if isinstance(part, sp.binomial | sp.beta | sp.factorial):
-            return log(_as_gammas(part))
-        if isinstance(part, sp.gamma):
-            return LogGamma(part.args[0])
+        if isinstance(part, sp.gamma | sp.factorial | sp.binomial | sp.beta):
+            return _log_of_gammas(part)
         if isinstance(part, sp.cosh):
             return LogSumExp(part.args[0], -part.args[0]) - sp.log(2)
         if isinstance(part, sp.Piecewise):
@@ -81,13 +79,13 @@ def log_abs(value: sp.Expr, is_positive: Callable[[sp.Expr], bool]) -> sp.Expr:
     return log(value)
 
 
-def _as_gammas(value: sp.Expr) -> sp.Expr:
-    if isinstance(value, sp.factorial):
-        return sp.gamma(value.args[0] + 1)
-    a, b = value.args
+def _log_of_gammas(value: sp.Expr) -> sp.Expr:
+    a, b = value.args[0], value.args[-1]
     if isinstance(value, sp.beta):
-        return sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
-    return sp.gamma(a + 1) / (sp.gamma(b + 1) * sp.gamma(a - b + 1))
+        return LogGamma(a) + LogGamma(b) - LogGamma(a + b)
+    if isinstance(value, sp.binomial):
+        return LogGamma(a + 1) - LogGamma(b + 1) - LogGamma(a - b + 1)
+    return LogGamma(a + 1 if isinstance(value, sp.factorial) else a)
 
 
 def readable(value: sp.Expr) -> sp.Expr:
@@ -149,6 +147,7 @@ _NUMERIC = {
     "LogAbs": lambda value: np.log(np.abs(value)),
     "LogExpm1": lambda u: np.maximum(u, 0) + np.log(-np.expm1(-np.abs(u))),
     "_zeta_derivative": np.vectorize(lambda s, order: float(mpmath.zeta(s, 1, order))),
+    "_binomial": special.binom,
     "LogGamma": special.gammaln,
     "LogSumExp": lambda *terms: functools.reduce(np.logaddexp, terms),
     "_polygamma": _polygamma,
@@ -160,10 +159,14 @@ def numeric(arguments: Sequence[sp.Symbol], value: sp.Expr | list[sp.Expr]) -> C
     stand_ins = {a: sp.Symbol(f"_a{i}", **a.assumptions0) for i, a in enumerate(arguments)}
 
     def prepare(part: sp.Expr) -> sp.Expr:
+        # NumPy cannot take the logarithm or root of an integer past 64 bits.
+        huge = {r for r in part.atoms(sp.Rational) if max(abs(r.p), r.q) > 2**62}
+        part = part.xreplace({number: number.evalf(17) for number in huge})
         part = part.replace(
             lambda e: isinstance(e, sp.Derivative) and isinstance(e.expr, sp.zeta),
             lambda e: sp.Function("_zeta_derivative")(e.expr.args[0], e.derivative_count),
         ).replace(sp.Subs, lambda e, old, new: e.xreplace(dict(zip(old, new, strict=True))))
+        part = part.replace(sp.binomial, sp.Function("_binomial"))
         return part.xreplace(stand_ins).replace(sp.polygamma, sp.Function("_polygamma"))
 
     body = [prepare(part) for part in value] if isinstance(value, list) else prepare(value)

@@ -306,9 +306,10 @@ class Model:
 
     def information(self) -> sp.Matrix:
         """The Fisher information matrix of one observation, in the order of ``parameters``."""
-        score = sp.Matrix(self.regular_score()).applyfunc(readable)
+        score = sp.Matrix(self.regular_score())
+        hessian = sp.Matrix([self.gradient(part) for part in score])
         # Second derivatives are easier to integrate, but they miss what happens at a kink.
-        return (score * score.T if self.has_kink else -self.hessian()).applyfunc(self.expect)
+        return (score * score.T if self.has_kink else -hessian).applyfunc(self.expect)
 
     def cramer_rao(self, target: Formula, n: Formula = 1) -> sp.Expr:
         """The least variance of an unbiased estimator of ``target`` from n observations."""

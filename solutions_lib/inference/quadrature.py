@@ -100,7 +100,11 @@ class _Ray:
             log_density = self.log_density(t)
             log_size, sign = integrand(self.origin, self.direction * np.exp(t))
             value = sign * np.exp(log_density + log_size + t)
-            return np.where((log_density + t < -700) & ~np.isfinite(log_size + sign), 0, value)
+            # Far out in a tail, where it does not count, a formula may reach inf or inf/inf.
+            floor = np.where(
+                np.isnan(log_size + sign), -100, np.where(log_size < np.inf, -np.inf, -700)
+            )
+            return np.where(log_density + t <= floor, 0, value)
 
         edges = np.unique(np.clip(self.edges, max(first, -REACH), last))
         left, _, values = _adaptive(product, edges)

@@ -130,7 +130,11 @@ def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     inner = [power.exp for power in base.atoms(sp.Pow) if power.exp.is_Rational]
     size = abs(constant) * max([1, *map(abs, inner)])
     digits = max([0, *(math.log10(max(abs(r.p), r.q)) for r in base.atoms(sp.Rational))])
-    if size > MAX_EXPONENT or abs(constant) * digits > MAX_DIGITS:
+    # A power such as (1 - p)^(5000 - x) is never multiplied out.
+    if (
+        size > (MAX_EXPONENT if exponent.is_number else 10**6)
+        or abs(constant) * digits > MAX_DIGITS
+    ):
         raise ValueError(
             f"A power in the formula is too large: the limits are an exponent of "
             f"{MAX_EXPONENT:,} and a number of {MAX_DIGITS:,} digits."

@@ -63,7 +63,8 @@ def test_an_interrupted_build_leaves_the_site_whole(mini):
     mini.passes(*BUILD)
     before = mini.published()
     mini.edit("p = 0.3", "import time\ntime.sleep(50)\np = 0.3")
-    build = mini.start(*BUILD)
+    # A test run started in the background would otherwise pass on its deafness to Ctrl-C.
+    build = mini.start(*BUILD, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     assert "Checking" in build.stdout.readline()
     build.send_signal(signal.SIGINT)
     assert "interrupted" in build.communicate(timeout=40)[0]

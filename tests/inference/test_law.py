@@ -58,13 +58,15 @@ def test_families_agree_with_scipy(family, values, peer):
         ("exp(-(log(x)-20)^2/0.0002)/(x*0.01*sqrt(2*pi))", POSITIVE, math.exp(20.00005)),
         ("exp(-(x-700))/(1 + exp(-(x-700)))^2", REAL, 700),
         ("1/(pi*cosh(x - 3000))", REAL, 3000),
+        ("1e30*exp(-1e30*x)", POSITIVE, 1e-30),
+        ("x^199*exp(-x)/factorial(199)", POSITIVE, 200),
         ("1.01/x^2.01", (1, "oo"), 101),
         ("Piecewise((x, x < 1), (2 - x, True))", (0, 2), 1),
         ("Piecewise((1, (x > 5000) ), (0, True))", (0, 5001), 5000.5),
     ],
 )
 def test_mass_is_found_wherever_it_lies(density, support, mean):
-    assert Model(density, support).at().expect("x") == pytest.approx(mean, rel=1e-8)
+    assert Model(density, support).at().expect("x") == pytest.approx(mean, rel=1e-8, abs=0)
 
 
 @pytest.mark.parametrize(
@@ -114,6 +116,13 @@ def test_densities_stay_on_the_log_scale():
         stats.norm.logpdf(100)
     )
     assert families.uniform.at({"theta": 1}).loglik([0.5, 2]) == -math.inf
+
+
+def test_the_score_and_curvature_of_a_sample():
+    law = families.poisson.at({"theta": 2})
+    assert (law.score([1, 5])[0], law.hessian([1, 5])[0, 0]) == pytest.approx((1, -1.5))
+    assert law.likelihood([1, 5]) == pytest.approx(stats.poisson.pmf([1, 5], 2).prod())
+    assert law.expect_total(lambda total: total**2, n=3) == pytest.approx(42)
 
 
 def test_enumeration_and_convolution():

@@ -30,6 +30,11 @@ def same(model, found, text):
         (("a/(1 + x)^(a + 1)", POSITIVE, {"a": POSITIVE}), ["1/a^2"]),
         (("lambda*e^(-lambda*x)", POSITIVE, {"lambda": POSITIVE}), ["1/lambda^2"]),
         (("λ^x·exp(−λ)/factorial(x)", POSITIVE, {"λ": POSITIVE}, True), ["1/lambda"]),
+        (("exp(m - x)/(1 + exp(m - x))^2", REAL, {"m": REAL}), ["1/3"]),
+        (
+            ("exp(-(x-m)/s - exp(-(x-m)/s))/s", REAL, {"m": REAL, "s": POSITIVE}),
+            ["1/s^2", *["(EulerGamma-1)/s^2"] * 2, "((1-EulerGamma)^2+pi^2/6)/s^2"],
+        ),
         (("N*x^(N - 1)", UNIT, {"N": POSITIVE}), ["1/N^2"]),
         (
             (
@@ -74,6 +79,12 @@ def test_known_constants():
     model = Model("exp(-(x-mu)^2/(2*s^2))/(s*sqrt(2*pi))", REAL, {"mu": REAL}, known={"s": 2})
     assert model.information() == sp.Matrix([[sp.Rational(1, 4)]])
     assert families.normal.fix({"mu": 0}).fit([3, -3]).estimate == {"sigma": pytest.approx(3)}
+
+
+def test_a_large_known_count():
+    density = "binomial(n, x) * p^x * (1 - p)^(n - x)"
+    model = Model(density, (0, "n"), {"p": UNIT}, discrete=True, known={"n": 2000})
+    assert model.at({"p": 0.5}).information()[0, 0] == pytest.approx(8000)
 
 
 def test_symbolic_divergence():
@@ -150,6 +161,13 @@ def test_bad_requests_name_the_cause():
     ]:
         with pytest.raises(ValueError, match=cause):
             families.normal.at(values)
+
+
+def test_posteriors():
+    posterior = families.exponential.posterior("1/theta", [1, 4])
+    assert (posterior.expect(), posterior.variance()) == (sp.Rational(2, 5), sp.Rational(2, 25))
+    with pytest.raises(ValueError, match="no posterior"):
+        families.bernoulli.posterior("1/(theta*(1 - theta))", [0, 0])
 
 
 def test_loglik_of_data():
