@@ -21,7 +21,7 @@ def register(app: Sphinx, config: Config) -> None:
     config.mathjax_path = "mathjax/tex-chtml.js"
     config.mathjax3_config = {"startup": {"typeset": False}, "options": {"enableMenu": False}}
     app.add_css_file("book.css")
-    for script in ("reader.js", "judge.js", "boxes.js", "typeset.js"):
+    for script in ("typeset.js", "reader.js", "judge.js", "boxes.js"):
         app.add_js_file(script, priority=900, loading_method="defer")
 
 

@@ -25,7 +25,7 @@
     if (batch.length) setTimeout(typesetRest);
   }
 
-  window.MathJax?.startup?.promise?.then(() => {
+  function start() {
     document.getElementById(decodeURIComponent(location.hash.slice(1)))?.scrollIntoView({ behavior: "instant" });
     typesetOnScreen();
     // Let the first screen get its fonts and be painted before more work begins.
@@ -35,5 +35,9 @@
       typesetRest();
     }, true);
     addEventListener("beforeprint", () => typeset([...waiting]));
-  });
+  }
+
+  // MathJax's own promise also waits for the theme's scripts, which the math does not need.
+  if (window.MathJax?.typeset) start();
+  else window.MathJax?.startup?.promise?.then(start);
 })();
