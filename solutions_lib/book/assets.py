@@ -4,15 +4,15 @@ import importlib.util
 import json
 import shutil
 from pathlib import Path
-from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
 from .execution import digest
+from .results import Record
 
 STATIC = Path(__file__).parent / "static"
-Records = dict[str, list[dict[str, Any]]]
+Records = dict[str, list[Record]]
 _MATHJAX_PARTS = ("output/chtml/fonts/woff-v2", "input/tex/extensions")
 
 

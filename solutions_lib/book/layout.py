@@ -8,7 +8,7 @@ from docutils import nodes
 from sphinx import addnodes
 
 from .chapter import EXERCISE_HEADING, anchor
-from .results import Record, unobvious_symbols
+from .results import Record, answers_of, unobvious_symbols
 
 
 def _raw(markup: str) -> nodes.raw:
@@ -97,9 +97,7 @@ def lay_out(
             for text in (number, f"Exercise {number}", heading[2])
         ]
         section.insert(1, addnodes.index(entries=entries))
-        boxes = [
-            answer_box(r) for r in records if r["exercise"] == number and r["kind"] == "answer"
-        ]
+        boxes = [answer_box(record) for record in answers_of(number, records)]
         for part in [child for child in section.children if isinstance(child, nodes.section)]:
             if part[0].astext() in ("Hint", "Solution"):
                 panel = (

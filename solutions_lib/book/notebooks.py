@@ -9,7 +9,7 @@ from typing import Any
 from .chapter import COMMENT, LINK, Cell, Chapter, Exercise
 from .execution import Outputs
 from .pages import code_cell, markdown_cell, notebook
-from .results import Record, chapter_records, unobvious_symbols
+from .results import Record, answers_of, chapter_records, unobvious_symbols
 
 Address = Callable[[str], str | None]
 _HOW_TO_CHECK = (
@@ -55,13 +55,12 @@ def _to_try(exercise: Exercise, records: list[Record], address: Address) -> list
         markdown_cell(f"<details><summary>Hint</summary>\n\n{hint.strip()}\n\n</details>"),
         code_cell(""),
     ]
-    for record in records:
-        if record["exercise"] == exercise.number and record["kind"] == "answer":
-            prompt = f"**({record['part']})** " * bool(record["part"]) + f"${record['label']}$"
-            names = unobvious_symbols(record["key"]).items()
-            glossary = " ".join(f"Type `{name}` for ${latex}$." for name, latex in names)
-            cells.append(markdown_cell(f"{prompt}\n\n{glossary}".strip()))
-            cells.append(code_cell(f'check("{record["id"]}", "")'))
+    for record in answers_of(exercise.number, records):
+        prompt = f"**({record['part']})** " * bool(record["part"]) + f"${record['label']}$"
+        names = unobvious_symbols(record["key"]).items()
+        glossary = " ".join(f"Type `{name}` for ${latex}$." for name, latex in names)
+        cells.append(markdown_cell(f"{prompt}\n\n{glossary}".strip()))
+        cells.append(code_cell(f'check("{record["id"]}", "")'))
     return cells
 
 

@@ -10,6 +10,11 @@ from .outputs import records_in
 Record = dict[str, Any]
 
 
+def answers_of(number: str, records: list[Record]) -> list[Record]:
+    """The results that an exercise asks for. Each gets a box, and a practice cell."""
+    return [r for r in records if r["exercise"] == number and r["kind"] == "answer"]
+
+
 def unobvious_symbols(key: dict[str, Any]) -> dict[str, str]:
     """The LaTeX of each name that needs explaining: theta0 does not, and za does."""
     symbols = key.get("symbols", {}).items()

@@ -64,9 +64,8 @@ def built_site(book: Book, jobs: int | None = None) -> Iterator[Path]:
     if not color_terminal():
         nocolor()
     with FileLock(work / "lock"):
-        if not (
-            work / "html" / "answers.json"
-        ).exists():  # Sphinx's memory is of pages that are gone.
+        # Without its pages, Sphinx's memory of the last build is of no use.
+        if not (work / "html" / "answers.json").exists():
             (work / "doctrees" / "environment.pickle").unlink(missing_ok=True)
         try:
             with patch_docutils(), docutils_namespace():
