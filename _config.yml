@@ -3,7 +3,7 @@ author: ""
 copyright: ""
 
 execute:
-  # solutions_lib.book.extension runs the chapters itself, side by side, and checks their outputs.
+  # solutions_lib.site.extension runs the chapters itself, side by side, and checks their outputs.
   execute_notebooks: "off"
   timeout: 60 # Seconds for one cell, in the build and in pytest.
 
@@ -32,7 +32,7 @@ sphinx:
       - sphinx_external_toc
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
-      - solutions_lib.book.extension
+      - solutions_lib.site.extension
     include_patterns: [index.md, chapters/**, reference/**]
     autodoc_member_order: bysource
     autodoc_typehints: none
@@ -49,4 +49,4 @@ sphinx:
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     nb_custom_formats:
-      .md: solutions_lib.book.pages.read_prepared
+      .md: solutions_lib.site.pages.read_prepared

@@ -14,9 +14,9 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from solutions_lib.book.pdf import find_browser
-from solutions_lib.book.site import built_site
 from solutions_lib.book.source import Book
+from solutions_lib.export.pdf import find_browser
+from solutions_lib.site.publishing import built_site
 
 # Resolves with the time of the first painted frame in which all math on screen is typeset.
 WATCH = """window.readable = new Promise(resolve => {

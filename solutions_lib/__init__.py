@@ -6,9 +6,9 @@ from typing import Any
 _HOMES = {
     "inference.model": ["Model"],
     "inference.law": ["Law"],
-    "inference.fit": ["Fit"],
+    "inference.fitting.fit": ["Fit"],
     "inference.expectations": ["NoClosedFormError"],
-    "inference.symbols": ["symbol"],
+    "formulas.symbols": ["symbol"],
     "inference.simulation": ["simulate", "Simulation"],
     "inference.seeds": ["random_stream"],
     "inference.mixtures": ["normal_mixture_em"],
@@ -19,7 +19,7 @@ _HOMES = {
     "figures.style": ["figure", "COLOURS"],
     "figures.plots": ["mark", "shade", "weights"],
     "figures.slider": ["slider"],
-    "book.practice": ["check"],
+    "run.practice": ["check"],
 }
 _MODULES = {"families": "inference.families", "datasets": "inference.datasets"}
 _NAMES = {name: home for home, names in _HOMES.items() for name in names}

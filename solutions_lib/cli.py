@@ -86,24 +86,24 @@ def _parser() -> argparse.ArgumentParser:
 def _run(options: argparse.Namespace, book: Book) -> int:
     match options.command:
         case "build":
-            from .book.site import build
+            from .site.publishing import build
 
             site = build(book, options.output, options.jobs)
             print(f"Every check passed. Open {site / 'index.html'}")
         case "serve":
-            from .book.serve import serve
+            from .site.serve import serve
 
             serve(book, options.port, options.jobs)
         case "lab":
-            from .book.lab import lab
+            from .export.lab import lab
 
             return lab(book, options.folder, options.jobs, launch=not options.no_open)
         case "pdf":
-            from .book.pdf import make_pdf
+            from .export.pdf import make_pdf
 
             print(f"Wrote {make_pdf(book, options.lectures, options.output, options.jobs)}")
         case "mutate":
-            from .book.mutation import mutate
+            from .run.mutation import mutate
 
             return 0 if mutate(book, options.chapters, options.jobs) else 1
     return 0

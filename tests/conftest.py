@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from solutions_lib.book.site import built_site
 from solutions_lib.book.source import Book
+from solutions_lib.site.publishing import built_site
 
 ROOT = Path(__file__).parent.parent
 CHAPTER = r"""# 1. Coins

@@ -11,10 +11,10 @@ import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
-from ..inference.expressions import numeric
+from ..formulas.symbols import Point
+from ..formulas.syntax import names_in
 from ..inference.simulation import Estimate, SimulatedCdf
-from ..inference.symbols import Point
-from ..inference.syntax import names_in
+from ..numerics.expressions import numeric
 from . import monte_carlo
 from .equality import one_branch, proves_equal
 from .scope import Scope

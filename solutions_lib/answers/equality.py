@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 import sympy as sp
 
-from ..inference.deadline import within_deadline
-from ..inference.symbols import probe_points
+from ..formulas.symbols import probe_points
+from ..numerics.deadline import within_deadline
 from .scope import Scope
 
 _REWRITES: list[Callable[[sp.Expr], sp.Expr]] = [

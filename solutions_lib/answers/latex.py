@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Mapping
 
-from ..inference.symbols import Ranged
+from ..formulas.symbols import Ranged
 from .stated import Stated
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from ..inference.expressions import Array
 from ..inference.simulation import Estimate
+from ..numerics.expressions import Array
 
 LEVEL = 1e-7
 STANDARD_ERRORS = 5

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from ..inference.symbols import symbol
+from ..formulas.symbols import symbol
 from .claim import Claim, value_at
 from .latex import typeset, typeset_stated
 from .stated import Entry, Stated

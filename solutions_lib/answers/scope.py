@@ -9,9 +9,9 @@ import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
+from ..formulas.symbols import Point, Ranged, has_notation, probe_points, ranged, symbol
+from ..formulas.syntax import CONSTANTS, names_in, syntax_tree, to_sympy
 from ..inference.data import as_array
-from ..inference.symbols import Point, Ranged, has_notation, probe_points, ranged, symbol
-from ..inference.syntax import CONSTANTS, names_in, syntax_tree, to_sympy
 from .summaries import STANDARD, Summary, argument_names, call_with
 
 

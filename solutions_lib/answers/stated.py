@@ -9,7 +9,7 @@ from decimal import Decimal
 
 import sympy as sp
 
-from ..inference.syntax import syntax_tree, to_sympy
+from ..formulas.syntax import syntax_tree, to_sympy
 
 # True evidence means the first of a pair.
 VERDICTS = [

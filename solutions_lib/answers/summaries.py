@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from ..inference.symbols import Ranged, symbol
+from ..formulas.symbols import Ranged, symbol
 
 
 def call_with(function: Callable[..., Any], values: Mapping[str, Any]) -> Any:

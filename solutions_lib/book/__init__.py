@@ -1,1 +1,1 @@
-"""Chapters as data: reading, auditing, running, and making the site, notebooks and print."""
+"""Chapters as data: reading, ids, givens and the audit."""

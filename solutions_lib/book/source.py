@@ -24,7 +24,7 @@ class Book:
         """The checkout that holds ``place``."""
         for folder in (place, *place.parents):
             config = folder / "_config.yml"
-            if config.is_file() and b"solutions_lib.book" in config.read_bytes():
+            if config.is_file() and b"solutions_lib." in config.read_bytes():
                 return cls(folder)
         return None
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .expressions import Array
+from ..numerics.expressions import Array
 
 
 def as_array(data: Any, dimensions: int = 1) -> Array:

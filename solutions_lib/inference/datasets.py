@@ -11,7 +11,7 @@
 
 import numpy as np
 
-from .expressions import Array
+from ..numerics.expressions import Array
 
 
 def _numbers(text: str) -> Array:

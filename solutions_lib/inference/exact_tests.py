@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..numerics.expressions import Array
 from .data import check_level
-from .expressions import Array
 from .law import Law
 
 

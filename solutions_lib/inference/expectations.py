@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from .closed_forms import Integrator
-from .deadline import within_deadline
-from .expressions import readable
+from ..formulas.symbols import Point, Ranged, probe_points
+from ..numerics.closed_forms import Integrator
+from ..numerics.deadline import within_deadline
+from ..numerics.expressions import readable
 from .law import Law
-from .symbols import Point, Ranged, probe_points
 
 if TYPE_CHECKING:
     from .model import Model

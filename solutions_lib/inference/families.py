@@ -3,8 +3,8 @@
 import functools
 from typing import Any
 
+from ..formulas.symbols import symbol
 from .model import Model
-from .symbols import symbol
 
 _POSITIVE, _REAL, _UNIT = (0, "oo"), ("-oo", "oo"), (0, 1)
 

@@ -10,10 +10,10 @@ import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
+from ..numerics.expressions import Array, kinks, poles, roots_in
+from ..numerics.quadrature import Continuum, Integrand
+from ..numerics.summation import Lattice
 from .data import as_array, refuse
-from .expressions import Array, kinks, poles, roots_in
-from .quadrature import Continuum, Integrand
-from .summation import Lattice
 
 if TYPE_CHECKING:
     from .model import Model

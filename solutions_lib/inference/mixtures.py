@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..numerics.expressions import Array
 from .data import as_array
-from .expressions import Array
 from .tables import Table
 
 CACHE_SIZE = 4096

@@ -8,18 +8,18 @@ import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
+from ..formulas.symbols import End, Ranged, probe_points, symbol
+from ..formulas.syntax import parse, plain_name
+from ..numerics.deadline import within_deadline
+from ..numerics.expressions import Array, derivative, kinks, log_abs, numeric, readable
 from .data import as_array, refuse
-from .deadline import within_deadline
 from .expectations import expectation, tidy, total_mass
-from .expressions import Array, derivative, kinks, log_abs, numeric, readable
 from .law import Law
-from .symbols import End, Ranged, probe_points, symbol
-from .syntax import parse, plain_name
 
 if TYPE_CHECKING:
-    from .fit import Fit
-    from .maximise import Maximiser
-    from .moments import MomentEstimate
+    from .fitting.fit import Fit
+    from .fitting.maximise import Maximiser
+    from .fitting.moments import MomentEstimate
 
 Formula: TypeAlias = str | float | sp.Expr
 Range = tuple[End, End]
@@ -327,7 +327,7 @@ class Model:
 
     @functools.cached_property
     def maximiser(self) -> "Maximiser":
-        from .maximise import Maximiser
+        from .fitting.maximise import Maximiser
 
         return Maximiser(self)
 
@@ -343,7 +343,7 @@ class Model:
         self, data: ArrayLike, moments: Iterable[Formula] | None = None
     ) -> "MomentEstimate":
         """Match the first moments, one for each parameter, or the means of ``moments``."""
-        from .moments import match_moments
+        from .fitting.moments import match_moments
 
         return match_moments(self, self.checked_data(data), moments)
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from .expressions import Array
+from ..numerics.expressions import Array
 from .law import Law
 from .seeds import random_stream
 from .tables import Table

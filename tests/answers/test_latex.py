@@ -5,7 +5,7 @@ import pytest
 from solutions_lib import symbol
 from solutions_lib.answers.latex import typeset
 from solutions_lib.answers.summaries import STANDARD
-from solutions_lib.inference.syntax import syntax_tree
+from solutions_lib.formulas.syntax import syntax_tree
 
 
 @pytest.mark.parametrize(

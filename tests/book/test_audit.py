@@ -2,8 +2,8 @@ import pytest
 
 from solutions_lib.book.audit import audit
 from solutions_lib.book.chapter import read_chapter
-from solutions_lib.book.outputs import cell_faults
 from solutions_lib.book.source import Book
+from solutions_lib.run.outputs import cell_faults
 
 
 def faults(mini):

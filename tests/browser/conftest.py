@@ -3,8 +3,8 @@ import os
 import pytest
 from playwright.sync_api import sync_playwright
 
-from solutions_lib.book.pdf import find_browser
 from solutions_lib.book.source import BookError
+from solutions_lib.export.pdf import find_browser
 
 
 @pytest.fixture(scope="session")

@@ -8,8 +8,8 @@ import pytest
 import sympy as sp
 
 from solutions_lib import Model, NoClosedFormError, families, symbol
-from solutions_lib.inference.closed_forms import Integrator
-from solutions_lib.inference.deadline import within_deadline
+from solutions_lib.numerics.closed_forms import Integrator
+from solutions_lib.numerics.deadline import within_deadline
 
 POSITIVE, REAL, UNIT = (0, "oo"), ("-oo", "oo"), (0, 1)
 

@@ -1,0 +1,1 @@
+"""What leaves the site: the lab folder and print."""

@@ -1,0 +1,1 @@
+"""Reading and typesetting mathematics: the vocabulary, symbols and test points."""

@@ -1,0 +1,1 @@
+"""Integrals, sums, closed forms and Newton's method: functions in, numbers out."""

@@ -1,0 +1,1 @@
+"""Running chapters: kernels, the cache, the nbval bridge and mutation."""

@@ -1,0 +1,24 @@
+"""Running one exercise in this process, without a kernel, for the claims that it makes."""
+
+import ast
+import contextlib
+import io
+from collections.abc import Iterable
+from typing import Any
+
+from ..answers.checks import collecting
+from ..answers.claim import Claim
+from ..book.chapter import Chapter, Exercise
+
+
+def exercise_code(chapter: Chapter, exercise: Exercise) -> list[ast.stmt]:
+    """The set-up and the exercise's own code. Figures are left out: no check depends on them."""
+    cells = [cell for cell in chapter.shared + exercise.cells if not cell.caption]
+    return [statement for cell in cells for statement in cell.tree.body]
+
+
+def run(statements: Iterable[ast.stmt], chapter: Chapter, **names: Any) -> list[Claim]:
+    module = ast.fix_missing_locations(ast.Module(list(statements), []))
+    with collecting() as claims, contextlib.redirect_stdout(io.StringIO()):
+        exec(compile(module, str(chapter.path), "exec"), names)
+    return claims

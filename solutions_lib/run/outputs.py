@@ -1,0 +1,76 @@
+"""What a cell's outputs hold: records, and faults that a bare run would let through."""
+
+import functools
+import re
+from typing import Any
+
+import math_core
+
+from ..book.chapter import Cell, Chapter
+
+Output = dict[str, Any]
+_MATH = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$", re.S)
+
+
+def records_in(outputs: list[Output]) -> list[dict[str, Any]]:
+    return [
+        dict(o["metadata"]["solutions"]) for o in outputs if "solutions" in o.get("metadata", {})
+    ]
+
+
+def is_noise(output: Output) -> bool:
+    """Matplotlib's notice on a machine where it has not run before."""
+    return (
+        str(output.get("text")).strip()
+        == "Matplotlib is building the font cache; this may take a moment."
+    )
+
+
+@functools.cache
+def latex_fault(latex: str) -> str | None:
+    converter = math_core.LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
+    try:
+        converter.convert_with_local_state(latex, displaystyle=True)
+    except math_core.LatexError as error:
+        return f"LaTeX error ({error}) in: {' '.join(latex.split())}"
+    return None
+
+
+def cell_faults(chapter: Chapter, cell: Cell, outputs: list[Output]) -> list[str]:
+    records, faults = records_in(outputs), []
+    lines = {call.id: call.line for call in cell.calls}
+    faults += [(lines.get(r["id"], cell.line), r["failure"]) for r in records if "failure" in r]
+    errors = [output for output in outputs if output["output_type"] == "error"]
+    for error in errors:
+        traceback = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error["traceback"][1:3]))
+        faults.append(
+            (cell.line, f"the cell raised {error['ename']}: {error['evalue']}\n{traceback}")
+        )
+    for output in outputs:
+        if output.get("name") == "stderr" and not is_noise(output):
+            faults.append((cell.line, f"the cell gave a warning: {output['text'].strip()}"))
+        for match in _MATH.finditer(output.get("data", {}).get("text/markdown", "")):
+            if fault := latex_fault(match[1] or match[2]):
+                faults.append((cell.line, fault))
+    if not errors:
+        ran = [record["id"] for record in records]
+        faults += [
+            (line, f"the check {id} did not run once")
+            for id, line in lines.items()
+            if ran.count(id) != 1
+        ]
+        faults += [
+            (cell.line, f"call answer or step for {id} in this cell itself")
+            for id in ran
+            if id not in lines
+        ]
+        figures = sum("image/png" in output.get("data", {}) for output in outputs)
+        if (figures or cell.caption) and not (
+            figures == len(outputs) == 1 and cell.caption and cell.alt
+        ):
+            faults.append((
+                cell.line,
+                "a figure's cell must draw one figure, show nothing else, and have both "
+                "mystnb.figure.caption and mystnb.image.alt in its metadata",
+            ))  # fmt: skip
+    return [f"{chapter.place(line)}: {message}" for line, message in faults]

@@ -1,0 +1,44 @@
+"""``check``: the answer box, for notebooks. It runs the page's own script, so the two agree."""
+
+import functools
+from typing import Any
+
+from ..answers.judge import Verdict, judge
+from ..answers.records import answer_key
+from ..book.chapter import read_chapter
+from ..book.source import Book
+from .isolated import exercise_code, run
+
+
+@functools.cache
+def _keys(book: Book, number: str) -> dict[str, dict[str, Any]]:
+    """Works the exercise out of sight, so a key is never stale and no notebook holds one."""
+    for path in book.chapters:
+        if f"## Exercise {number}:".encode() in path.read_bytes():
+            chapter = read_chapter(path)
+            exercise = next(e for e in chapter.exercises if e.number == number)
+            claims = run(exercise_code(chapter, exercise), chapter)
+            return {claim.id: answer_key(claim) for claim in claims if claim.has_box}
+    raise ValueError(f"There is no exercise {number!r}. An id looks like '20.1b.n'.")
+
+
+def _as_typed(attempt: Any) -> str:
+    attempt = attempt.tolist() if hasattr(attempt, "tolist") else attempt
+    if isinstance(attempt, list | tuple):
+        return f"[{', '.join(map(_as_typed, attempt))}]"
+    return str(attempt)
+
+
+def check(id: str, attempt: Any = "") -> Verdict:
+    """Judge an attempt as the page's answer box would, without showing the answer.
+
+    The attempt may be text, a number, a list of them, or a SymPy expression.
+
+    >>> check("2.2b.mse", "2θ²/((n+1)(n+2))")
+    ✓ Correct. Read as 2·θ^2/((n + 1)·(n + 2))
+    """
+    number = ".".join(id.split(".")[:2]).rstrip("abcdefghijklmnopqrstuvwxyz")
+    keys = _keys(Book.find(), number)
+    if id not in keys:
+        raise ValueError(f"Exercise {number} has no answer {id!r}. It has {', '.join(keys)}.")
+    return judge(keys[id], _as_typed(attempt))

@@ -1,0 +1,1 @@
+"""The Sphinx extension, the pages and their assets, publishing and serving."""

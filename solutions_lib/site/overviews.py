@@ -1,0 +1,119 @@
+"""Tables made from the chapters, put in where a page says ``<!-- generated: name -->``."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from ..book.chapter import Chapter, Exercise, anchor
+from ..run.results import Record
+
+PLACEHOLDER = re.compile(r"<!-- generated: ([\w-]+)(?: ([\w-]+))? -->")
+_KINDS = ("symbolic", "exact", "simulated")
+
+
+def _link(number: str, text: str = "") -> str:
+    return f"[{text or number}](#{anchor(number)})"
+
+
+def _table(header: list[str], rows: Iterable[Iterable[object]]) -> str:
+    return "\n".join(
+        "| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows]
+    )
+
+
+def _counts(records: list[Record]) -> list[int]:
+    kinds = [sum(r["kind"] == kind for r in records) for kind in ("answer", "step")]
+    evidence = [sum(kind in r["evidence"] for r in records) for kind in _KINDS]
+    return [*kinds, *evidence, sum(r["kind"] == "argued" for r in records)]
+
+
+class Overviews:
+    """Each public method is the name of a placeholder."""
+
+    def __init__(self, chapters: list[Chapter], records: dict[str, list[Record]]):
+        self._chapters = [(c, records[c.path.stem]) for c in chapters if c.exercises]
+        self._exercises: list[Exercise] = [e for c in chapters for e in c.exercises]
+        self._records = [record for _, own in self._chapters for record in own]
+
+    def fill(self, text: str) -> str:
+        return PLACEHOLDER.sub(
+            lambda m: getattr(self, m[1].replace("-", "_"))(*filter(None, [m[2]])), text
+        )
+
+    def used_in(self, label: str) -> str:
+        users = [_link(e.number) for e in self._exercises if f"#{label}" in e.links]
+        return f"*Used in* {', '.join(users)}." if users else ""
+
+    def index(self, kind: str) -> str:
+        groups = defaultdict(list)
+        for exercise in self._exercises:
+            for tag in exercise.tags(kind):
+                groups[tag[0].upper() + tag[1:]].append(_link(exercise.number))
+        rows = ([tag, ", ".join(groups[tag])] for tag in sorted(groups, key=str.casefold))
+        return _table([kind.removesuffix("s").title(), "Exercises"], rows)
+
+    def totals(self) -> str:
+        answers, steps, *_, argued = _counts(self._records)
+        parts = sum(len(exercise.parts) for exercise in self._exercises)
+        return (
+            f"The book has {len(self._exercises)} exercises in {parts} parts. This copy passed "
+            f"{answers} checks of answers and {steps} of intermediate steps; {argued} parts rest "
+            "on a written argument."
+        )
+
+    def false_alarms(self) -> str:
+        kinds = [kind for record in self._records for kind in record["simulations"]]
+        tests = sum(kind in ("probability", "distribution") for kind in kinds)
+        means = len(kinds) - tests
+        chance = tests * 1e-7 + means * 5.7e-7
+        return (
+            f"The exercises hold {tests} simulated probabilities and distributions, each with a "
+            f"false-alarm probability of at most $10^{{-7}}$, and {means} simulated means, each "
+            r"with about $5.7 \times 10^{-7}$. Adding these up, a correct book fails under a new "
+            f"seed about once in {round(1 / max(chance, 1e-7), -3):,.0f} runs, or less."
+        )
+
+    def counts(self) -> str:
+        rows = [
+            [f"[{c.title}](../chapters/{c.path.name})", *_counts(own)] for c, own in self._chapters
+        ]
+        header = ["Chapter", "Answers", "Steps", "Symbolic", "Exact", "Simulated", "Argued"]
+        return _table(header, [*rows, ["**Whole book**", *_counts(self._records)]])
+
+    def argued(self) -> str:
+        def part(record: Record) -> str:
+            return _link(
+                record["exercise"],
+                record["exercise"] + f"({record['part']})" * bool(record["part"]),
+            )
+
+        rows = (
+            [c.title, ", ".join(part(r) for r in own if r["kind"] == "argued") or "none"]
+            for c, own in self._chapters
+        )
+        return _table(["Chapter", "Parts"], rows)
+
+    def answers(self) -> str:
+        blocks = []
+        for chapter, own in self._chapters:
+            rows = (
+                [_link(r["exercise"], r["id"]), ", ".join(r["evidence"])]
+                for r in own
+                if r["kind"] == "answer"
+            )
+            blocks.append(
+                f'<details class="fold"><summary>{chapter.title}</summary><div>\n\n'
+                f"{_table(['Answer', 'Evidence'], rows)}\n\n</div></details>"
+            )
+        return "\n\n".join(blocks)
+
+    def progress(self) -> str:
+        rows = (
+            [
+                f"[{c.title}](chapters/{c.path.name})",
+                len(c.exercises),
+                f'<span data-progress="{c.path.stem}"></span>',
+            ]
+            for c, _ in self._chapters
+        )
+        return _table(["Chapter", "Exercises", "Your answers"], rows)
