@@ -11,6 +11,7 @@ from scipy import optimize, stats
 from . import families
 from .data import check_level
 from .law import Law
+from .model import density_of
 
 
 def conjugate_posterior(
@@ -36,7 +37,7 @@ def conjugate_posterior(
     kind = getattr(getattr(prior, "dist", None), "name", None)
     if kind != priors[family] or prior.support() != usual_support:
         raise ValueError(f"{family} data need a stats.{priors[family]} prior on {usual_support}.")
-    x = model.checked_data(data)
+    x = density_of(model).checked_data(data)
     n, total = len(x), float(x.sum())
     names = [*(prior.dist.shapes or "").replace(",", " ").split(), "loc", "scale"]
     given = {"scale": 1.0, **dict(zip(names, prior.args, strict=False)), **prior.kwds}
@@ -75,7 +76,7 @@ def hpd(distribution: Any, mass: float = 0.95) -> list[tuple[float, float]]:
     >>> [(round(a, 3), round(b, 3)) for a, b in hpd(stats.beta(0.5, 0.5), 0.95)]
     [(0.0, 0.461), (0.539, 1.0)]
     """
-    is_discrete = isinstance(distribution, Law) and distribution.model.discrete
+    is_discrete = isinstance(distribution, Law) and distribution.density.discrete
     if is_discrete or not (hasattr(distribution, "logpdf") and hasattr(distribution, "ppf")):
         raise ValueError(
             "hpd needs a continuous Law or frozen SciPy law, such as stats.beta(9, 5)."

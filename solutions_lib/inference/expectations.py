@@ -1,7 +1,7 @@
 """Symbolic expectations, returned only after quadrature has confirmed them."""
 
+import functools
 import math
-from typing import TYPE_CHECKING
 
 import sympy as sp
 
@@ -9,10 +9,8 @@ from ..formulas.symbols import Point, Ranged, probe_points
 from ..numerics.closed_forms import Integrator
 from ..numerics.deadline import within_deadline
 from ..numerics.expressions import readable
+from .density import Density
 from .law import Law
-
-if TYPE_CHECKING:
-    from .model import Model
 
 _NUMERICAL_ROUTE = (
     "Use the numerical route, which always works: model.at({...}) has expect and information."
@@ -62,20 +60,21 @@ def total_mass(kernel: sp.Expr, variable: Ranged) -> sp.Expr:
     return mass
 
 
-def expectation(model: "Model", function: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+@functools.lru_cache(maxsize=4096)
+def expectation(density: Density, function: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
     """The integral of ``function`` times the density from ``low`` to ``high``."""
-    extra = (function.free_symbols | low.free_symbols | high.free_symbols) - {model.x}
-    variables = extra | set(model.unknowns)
-    inside = [model.support[0] <= low, low < high, high <= model.support[1]]
+    extra = (function.free_symbols | low.free_symbols | high.free_symbols) - {density.x}
+    variables = extra | set(density.unknowns)
+    inside = [density.support[0] <= low, low < high, high <= density.support[1]]
 
     def by_quadrature(point: Point, integrand: sp.Expr = function) -> float:
-        law = Law(model, {s.name: float(value) for s, value in point.items()})
+        law = Law(density, {s.name: float(value) for s, value in point.items()})
         return law.expect(integrand, (float(low.xreplace(point)), float(high.xreplace(point))))
 
     def search() -> tuple[sp.Expr, sp.Basic]:
         integrator = Integrator()
-        route = integrator.sum if model.discrete else integrator.integral
-        value = tidy(route(readable(function) * model.density, model.x, low, high))
+        route = integrator.sum if density.discrete else integrator.integral
+        value = tidy(route(readable(function) * density.expression, density.x, low, high))
         return value, sp.And(*integrator.conditions)
 
     numbers = [by_quadrature(point) for point in probe_points(variables, 3, inside)]
@@ -112,3 +111,29 @@ def expectation(model: "Model", function: sp.Expr, low: sp.Expr, high: sp.Expr) 
             beyond = math.nan
         rest = sp.oo * sp.sign(beyond) if math.isinf(beyond) else sp.nan
     return sp.Piecewise((value, condition), (rest, True))
+
+
+def variance(density: Density, function: sp.Expr) -> sp.Expr:
+    """The variance of ``function``, infinite wherever its second moment is."""
+    square = expectation(density, function**2, *density.support)
+    if square.is_infinite:
+        return square
+    value = sp.piecewise_fold(square - expectation(density, function, *density.support) ** 2)
+    if isinstance(square, sp.Piecewise):
+        return sp.Piecewise((tidy(value.args[0].expr), square.args[0].cond), square.args[1])
+    return within_deadline(lambda: tidy(value))
+
+
+def information(density: Density) -> sp.Matrix:
+    """The Fisher information matrix of one observation."""
+    score = sp.Matrix(density.regular_score())
+    hessian = sp.Matrix([density.gradient(part) for part in score])
+    # Second derivatives are easier to integrate, but they miss what happens at a kink.
+    integrands = score * score.T if density.has_kink else -hessian
+    return integrands.applyfunc(lambda entry: expectation(density, entry, *density.support))
+
+
+def cramer_rao(density: Density, target: sp.Expr) -> sp.Expr:
+    """The least variance of an unbiased estimator of ``target`` from one observation."""
+    slope, matrix = sp.Matrix(density.gradient(target)), information(density)
+    return within_deadline(lambda: tidy((slope.T * matrix.LUsolve(slope))[0]))

@@ -4,19 +4,18 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
+from ..formulas.symbols import probe_points
 from ..numerics.expressions import Array, kinks, poles, roots_in
 from ..numerics.quadrature import Continuum, Integrand
 from ..numerics.summation import Lattice
 from .data import as_array, refuse
-
-if TYPE_CHECKING:
-    from .model import Model
+from .density import Density
 
 Function: TypeAlias = str | sp.Expr | Callable[[Array], ArrayLike]
 MAX_OUTCOMES = 2_000_000
@@ -33,19 +32,20 @@ class Law:
     (0.5, 0.8647)
     """
 
-    def __init__(self, model: "Model", values: Mapping[str, float]):
-        self.model, self.values = model, dict(values)
-        self.support = (self.value_of(model.support[0]), self.value_of(model.support[1]))
-        if self.support[0] > self.support[1] - (0 if model.discrete else 1e-300):
+    def __init__(self, density: Density, values: Mapping[str, float], model: Any = None):
+        self.density, self.values = density, dict(values)
+        self.model = model  # Kept for the reader; nothing here looks into it.
+        self.support = (self.value_of(density.support[0]), self.value_of(density.support[1]))
+        if self.support[0] > self.support[1] - (0 if density.discrete else 1e-300):
             raise ValueError(f"The support {self.support} is empty at {self.values}.")
 
     def __repr__(self) -> str:
         point = ", ".join(f"{name} = {value:.12g}" for name, value in self.values.items())
-        return f"Law({self.model.density}{' at ' if point else ''}{point})"
+        return f"Law({self.density.expression}{' at ' if point else ''}{point})"
 
     def value_of(self, formula: str | float | sp.Expr) -> float:
         """A formula in the parameters, at this law's values."""
-        expression = self.model.parse(formula)
+        expression = self.density.parse(formula)
         if unknown := {s.name for s in expression.free_symbols} - set(self.values):
             raise ValueError(f"{formula} needs a value for {', '.join(sorted(unknown))}.")
         exact = {s: sp.Rational(self.values[s.name]) for s in expression.free_symbols}
@@ -54,7 +54,7 @@ class Law:
     def _integrand(self, function: Function) -> Integrand:
         def evaluate(origin: sp.Expr, offsets: Array) -> tuple[Array, Array]:
             if isinstance(function, str | sp.Basic | int | float):
-                log_size, value = self.model.evaluate(formula, origin, offsets, self.values)
+                log_size, value = self.density.evaluate(formula, origin, offsets, self.values)
             else:
                 x = origins(origin) + offsets
                 value = np.asarray(function(x.ravel()), dtype=float)
@@ -65,24 +65,28 @@ class Law:
 
         origins = functools.cache(self.value_of)
         if isinstance(function, str | sp.Basic | int | float):
-            formula = self.model.parse(function)
+            formula = self.density.parse(function)
         return evaluate
 
     def _continuum(self, trouble: set[sp.Expr]) -> Continuum:
         """Rays from the support's ends, the density's centres, and the zeros of ``trouble``."""
-        model, (low, high) = self.model, self.support
-        centres = roots_in(model.density.atoms(sp.Add) | kinks(model.density) | trouble, model.x)
-        origins = {self.value_of(c): c for c in (*centres, *model.support)}
+        density, (low, high) = self.density, self.support
+        centres = roots_in(
+            density.expression.atoms(sp.Add) | kinks(density.expression) | trouble, density.x
+        )
+        origins = {self.value_of(c): c for c in (*centres, *density.support)}
         origins = {v: c for v, c in origins.items() if low <= v <= high and math.isfinite(v)}
-        return Continuum(self._integrand(model.density), origins or {0.0: sp.S.Zero}, low, high)
+        return Continuum(
+            self._integrand(density.expression), origins or {0.0: sp.S.Zero}, low, high
+        )
 
     @functools.cached_property
     def _measure(self) -> tuple[Continuum | Lattice, float]:
         """The engine that integrates against this law, and the total mass that it finds."""
-        model, (low, high) = self.model, self.support
+        density, (low, high) = self.density, self.support
         measure: Continuum | Lattice
-        if model.discrete:
-            measure = Lattice(self._integrand(model.density), low, high)
+        if density.discrete:
+            measure = Lattice(self._integrand(density.expression), low, high)
         else:
             measure = self._continuum(set())
         place = f"on ({low:g}, {high:g})" + (f" at {self.values}" if self.values else "")
@@ -92,7 +96,7 @@ class Law:
         if not abs(mass - 1) < 1e-6:
             raise ValueError(
                 f"The density does not integrate to 1: its total is {mass:.7g} {place}. Check its "
-                f"constant, its support, and whether discrete={model.discrete} is right."
+                f"constant, its support, and whether discrete={density.discrete} is right."
             )
         return measure, mass
 
@@ -100,8 +104,8 @@ class Law:
         """E[g(X)], or with ``between=(a, b)`` its part from a ≤ X ≤ b. Divergence gives ±inf."""
         measure, mass = self._measure
         if isinstance(measure, Continuum) and isinstance(function, str | sp.Basic):
-            trouble = poles(formula := self.model.parse(function)) | kinks(formula)
-            if {*roots_in(trouble, self.model.x)} - {ray.origin for ray in measure.rays}:
+            trouble = poles(formula := self.density.parse(function)) | kinks(formula)
+            if {*roots_in(trouble, self.density.x)} - {ray.origin for ray in measure.rays}:
                 measure = self._continuum(trouble)
         return measure.integrate(self._integrand(function), *(between or self.support)) / mass
 
@@ -116,12 +120,12 @@ class Law:
         if math.isinf(mean):
             return math.inf
         if isinstance(function, str | sp.Basic):
-            return self.expect((self.model.parse(function) - sp.Rational(mean)) ** 2)
+            return self.expect((self.density.parse(function) - sp.Rational(mean)) ** 2)
         return self.expect(lambda x: (np.asarray(function(x)) - mean) ** 2)
 
     def information(self) -> Array:
         """The Fisher information matrix of one observation."""
-        score = self.model.regular_score()
+        score = self.density.regular_score()
         result = np.empty((len(score), len(score)))
         for i, j in itertools.combinations_with_replacement(range(len(score)), 2):
             result[i, j] = result[j, i] = self.expect(score[i] * score[j])
@@ -129,17 +133,19 @@ class Law:
 
     def cramer_rao(self, target: str | sp.Expr, n: int = 1) -> float:
         """The least variance of an unbiased estimator of ``target`` from n observations."""
-        slope = np.array([self.value_of(part) for part in self.model.gradient(target)])
+        slope = np.array([self.value_of(part) for part in self.density.gradient(target)])
         return float(slope @ np.linalg.solve(self.information(), slope)) / n
 
     def logpdf(self, x: ArrayLike) -> Any:
         """The log of the density or probability at ``x``; -inf off the support."""
         points = np.asarray(x, dtype=float)
         inside = (points >= self.support[0]) & (points <= self.support[1])
-        if self.model.discrete:
+        if self.density.discrete:
             inside &= points == np.round(points)
         with np.errstate(all="ignore"):
-            log, value = self.model.evaluate(self.model.density, sp.S.Zero, points, self.values)
+            log, value = self.density.evaluate(
+                self.density.expression, sp.S.Zero, points, self.values
+            )
             # 0 * log(0) at an end of the support: the density itself has the value.
             log = np.where(np.isnan(log), np.log(np.nan_to_num(value)), log)
         return np.where(inside, log, np.where(np.isnan(points), np.nan, -np.inf))[()]
@@ -158,19 +164,17 @@ class Law:
 
     def score(self, data: ArrayLike) -> Array:
         """The gradient of the log-likelihood of a sample, in the order of the parameters."""
-        return self._summed(self.model.stable_score, data)
+        return self._summed(self.density.score, data)
 
     def hessian(self, data: ArrayLike) -> Array:
         """The second derivatives of the log-likelihood of a sample."""
-        return np.array(
-            [self._summed(self.model.gradient(s), data) for s in self.model.stable_score]
-        )
+        return np.array([self._summed(self.density.gradient(s), data) for s in self.density.score])
 
     @np.errstate(all="ignore")
     def _summed(self, terms: list[sp.Expr], data: ArrayLike) -> Array:
-        x = self.model.checked_data(data)
+        x = self.density.checked_data(data)
         refuse(x, (x < self.support[0]) | (x > self.support[1]), "is outside the support.")
-        values = (self.model.evaluate(term, sp.S.Zero, x, self.values)[1] for term in terms)
+        values = (self.density.evaluate(term, sp.S.Zero, x, self.values)[1] for term in terms)
         return np.array([np.broadcast_to(value, x.shape).sum() for value in values])
 
     def cdf(self, x: ArrayLike) -> Any:
@@ -234,6 +238,13 @@ class Law:
         """E[g(X₁ + … + Xₙ)] for a discrete law, as a sum over ``total(n)``."""
         totals, probabilities = self.total(n)
         return float(probabilities @ np.asarray(function(totals), dtype=float))
+
+
+def check_total_mass(density: Density) -> None:
+    """Refuse a density that is negative or does not integrate to 1, at a few parameter values."""
+    low, high = density.support
+    for point in probe_points(density.unknowns, 3, [low < high]):
+        Law(density, {s.name: float(value) for s, value in point.items()}).probability()
 
 
 def _elementwise(function: Callable[[Array], Array], x: ArrayLike) -> Any:

@@ -57,8 +57,8 @@ class Simulation(Table):
         return Estimate(float(terms.mean()), float(error), kind, self)
 
     def _errors(self, target: float | str | None) -> Array:
-        if isinstance(self.law, Law) and target is None and len(self.law.model.parameters) == 1:
-            target = next(iter(self.law.model.parameters))
+        if isinstance(self.law, Law) and target is None and len(self.law.density.parameters) == 1:
+            target = next(iter(self.law.density.parameters))
         if isinstance(self.law, Law) and target is not None:
             return self.values - self.law.value_of(target)
         if target is None or isinstance(target, str):

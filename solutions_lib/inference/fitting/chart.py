@@ -1,7 +1,7 @@
 """The coordinates in which a model is fitted: those that make the feasible set a box."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -9,9 +9,7 @@ import sympy as sp
 from ...formulas.symbols import Ranged, probe_points, symbol
 from ...numerics.deadline import within_deadline
 from ...numerics.expressions import Array, LogAbs, numeric
-
-if TYPE_CHECKING:
-    from ..model import Model
+from ..density import Density
 
 
 class Chart:
@@ -20,13 +18,13 @@ class Chart:
     An end that moves with several, such as a + b, becomes a coordinate in place of one of them.
     """
 
-    def __init__(self, model: "Model"):
-        originals = list(model.parameters.values())
+    def __init__(self, density: Density):
+        originals = list(density.parameters.values())
         self.coordinates: list[Ranged] = list(originals)
         self._limits: list[tuple[int, int, bool, Callable[..., Any]]] = []
-        formulas, point = list(originals), probe_points(originals, 1, [sp.Lt(*model.support)])[0]
+        formulas, point = list(originals), probe_points(originals, 1, [sp.Lt(*density.support)])[0]
         edge = sp.Dummy(real=True)
-        for side, end in enumerate(model.support):
+        for side, end in enumerate(density.support):
             end = end.xreplace(dict(zip(originals, formulas, strict=True)))
             moving = [c for c in self.coordinates if end.has(c)]
             if not moving:
@@ -41,9 +39,7 @@ class Chart:
                 formulas = [f.xreplace({chosen: inverse.xreplace({edge: new})}) for f in formulas]
                 inverse, rising = edge, True
             self._limits.append((index, side, rising == (side == 0), numeric([edge], inverse)))
-        self.log_density = model.stable_log_density.xreplace(
-            dict(zip(originals, formulas, strict=True))
-        )
+        self.log_density = density.log.xreplace(dict(zip(originals, formulas, strict=True)))
         for original, formula in zip(originals, formulas, strict=True):
             if original != formula:  # Its range is no side of the box, so wall it off.
                 inside = (formula > original.low) & (formula < original.high)

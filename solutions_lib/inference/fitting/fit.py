@@ -5,37 +5,19 @@ import functools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
 
 from ...numerics.expressions import Array, numeric
 from ...numerics.newton import move, solve_definite
+from .. import expectations
 from ..data import check_level
-from ..expectations import NoClosedFormError
+from ..density import Density, Formula
+from ..law import Law
 from ..tables import Table
-
-if TYPE_CHECKING:
-    from ..model import Formula, Model
-
-NOTES = {
-    "support edge": "The maximum is where the support's edge meets the data.",
-    "not unique": "The maximum is not unique: see maximisers.",
-    "boundary": "The maximum lies on the edge of the parameter range.",
-    "not found": "No maximum could be located in floating point. Try another parametrisation.",
-    "does not exist": "The maximum does not exist: the likelihood keeps rising without a peak.",
-}
-
-
-class Maxima(NamedTuple):
-    """One column a sample."""
-
-    theta: Array
-    ends: Array
-    loglik: Array
-    observed_information: Array
-    status: Array
+from .maximise import NOTES, Maxima, Maximiser
 
 
 class LikelihoodRatio(NamedTuple):
@@ -62,16 +44,20 @@ class Fit(Table):
     'boundary'
     """
 
-    model: "Model"
+    _maximiser: Maximiser
     _data: Array
     _maxima: Maxima
     searched: bool
+
+    @property
+    def _density(self) -> Density:
+        return self._maximiser.density
 
     def _shaped(self, values: Array) -> Any:
         return values[0].item() if self._data.ndim == 1 else values
 
     def _named(self, values: Array) -> dict[str, Any]:
-        return dict(zip(self.model.parameters, map(self._shaped, values), strict=True))
+        return dict(zip(self._density.parameters, map(self._shaped, values), strict=True))
 
     @property
     def estimate(self) -> dict[str, Any]:
@@ -97,13 +83,13 @@ class Fit(Table):
 
     @functools.cached_property
     def _covariance(self) -> Array:
-        k, maxima = len(self.model.parameters), self._maxima
+        k, maxima = len(self._density.parameters), self._maxima
         information = maxima.observed_information.reshape(k, k, -1).copy()
-        valid = (maxima.status == "interior") & (not self.model.support_moves)
-        if self.model.has_kink and not self.model.support_moves:
+        valid = (maxima.status == "interior") & (not self._density.support_moves)
+        if self._density.has_kink and not self._density.support_moves:
             # Curvature says nothing at a kink, and a flat top between two kinks is harmless.
             valid |= (maxima.status == "not unique") & (maxima.theta != maxima.ends[0]).any(axis=0)
-            expected = _expected_information(self.model, maxima.theta[:, valid])
+            expected = _expected_information(self._density, maxima.theta[:, valid])
             information[..., valid] = self._data.shape[-1] * expected
         identity = np.eye(k)[..., None] + np.zeros(len(valid))
         with np.errstate(all="ignore"):
@@ -121,19 +107,19 @@ class Fit(Table):
         """Standard errors; NaN where the theory gives none."""
         return self._named(np.sqrt(np.einsum("mii->im", self._covariance)))
 
-    def delta(self, target: "Formula") -> tuple[Any, Any]:
+    def delta(self, target: Formula) -> tuple[Any, Any]:
         """The estimate of a function of the parameters, and its delta-method standard error."""
-        parts = [self.model.parse(target), *self.model.gradient(target)]
-        if parts[0].has(self.model.x):
+        parts = [self._density.parse(target), *self._density.gradient(target)]
+        if parts[0].has(self._density.x):
             raise ValueError(f"The target {target} must be a function of the parameters alone.")
         theta = self._maxima.theta
         with np.errstate(all="ignore"):
-            results = numeric(list(self.model.parameters.values()), parts)(*theta)
+            results = numeric(list(self._density.parameters.values()), parts)(*theta)
         value, *slope = (part + np.zeros(theta.shape[1]) for part in results)
         variance = np.einsum("im,mij,jm->m", slope, self._covariance, slope)
         return self._shaped(value), self._shaped(np.sqrt(variance))
 
-    def wald_interval(self, target: "Formula", level: float = 0.95) -> tuple[Any, Any]:
+    def wald_interval(self, target: Formula, level: float = 0.95) -> tuple[Any, Any]:
         """Estimate ± z standard errors, for a parameter or, by the delta method, a formula."""
         check_level(level)
         value, error = self.delta(target)
@@ -144,13 +130,13 @@ class Fit(Table):
 
     def lr_test(self, null: Mapping[str, float]) -> LikelihoodRatio:
         """The likelihood-ratio test that the named parameters have the given values."""
-        if self.model.support_moves:
+        if self._density.support_moves:
             raise ValueError("The support moves with a parameter, so Wilks's theorem fails.")
-        names, given = list(self.model.parameters), self.model.checked_values(null)
+        names, given = list(self._density.parameters), self._density.checked_values(null)
         if not given:
             raise ValueError('The null hypothesis is empty. Give one like {"theta": 1}.')
         fixed = {names.index(name): value for name, value in given.items()}
-        restricted = self.model.maximiser.maxima(np.atleast_2d(self._data), fixed).loglik
+        restricted = self._maximiser.maxima(np.atleast_2d(self._data), fixed).loglik
         statistic = np.maximum(2 * (self._maxima.loglik - restricted), 0)
         pvalue = special.chdtrc(len(fixed), statistic)
         return LikelihoodRatio(self._shaped(statistic), len(fixed), self._shaped(pvalue))
@@ -164,7 +150,7 @@ class Fit(Table):
             raise ValueError("A likelihood-ratio interval needs one sample that has a maximum.")
         if name not in self.estimate:
             raise ValueError(f"{name} is not one of the parameters {', '.join(self.estimate)}.")
-        span, centre = self.model.parameters[name], self.estimate[name]
+        span, centre = self._density.parameters[name], self.estimate[name]
         low, high = np.float64(span.low), np.float64(span.high)
         cut = special.chdtri(1, 1 - level)
 
@@ -220,14 +206,22 @@ class Fit(Table):
         return f"{title}, {len(self._data):,} samples", [header, *rows], self.notes
 
 
-def _expected_information(model: "Model", theta: Array) -> Array:
+def maximum_likelihood(maximiser: Maximiser, data: Array) -> Fit:
+    """The fit of one sample, or of each row of a table."""
+    maxima = maximiser.maxima(np.atleast_2d(data))
+    return Fit(maximiser, data, maxima, searched=not maximiser.has_one_maximum)
+
+
+def _expected_information(density: Density, theta: Array) -> Array:
     """For each column of ``theta``. A closed form, if there is one, spares an integral for each."""
     k, count = theta.shape
     if count > 20:
-        with contextlib.suppress(NoClosedFormError):
-            entries = numeric(list(model.parameters.values()), list(model.information()))(*theta)
+        with contextlib.suppress(expectations.NoClosedFormError):
+            entries = numeric(
+                list(density.parameters.values()), list(expectations.information(density))
+            )(*theta)
             return np.reshape([entry + np.zeros(count) for entry in entries], (k, k, count))
-    laws = (model.at(dict(zip(model.parameters, point, strict=True))) for point in theta.T)
+    laws = (Law(density, dict(zip(density.parameters, point, strict=True))) for point in theta.T)
     return np.reshape([law.information() for law in laws], (count, k, k)).T
 
 

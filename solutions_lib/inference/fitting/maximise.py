@@ -1,7 +1,8 @@
-"""Maximum likelihood: one batched path for every model, and a verdict on what it found."""
+"""Maximum likelihood: one batched path for every density, and a verdict on what it found."""
 
+import functools
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 import sympy as sp
@@ -9,37 +10,48 @@ import sympy as sp
 from ...formulas.symbols import probe_points
 from ...numerics.expressions import Array, numeric
 from ...numerics.newton import Climbs
+from ..density import Density
 from .chart import Chart
-from .fit import NOTES, Fit, Maxima
 from .likelihood import Likelihood, separate
 from .search import Search
 from .starts import Starts
 
-if TYPE_CHECKING:
-    from ..model import Model
-
 STARTS = 6
+NOTES = {
+    "support edge": "The maximum is where the support's edge meets the data.",
+    "not unique": "The maximum is not unique: see maximisers.",
+    "boundary": "The maximum lies on the edge of the parameter range.",
+    "not found": "No maximum could be located in floating point. Try another parametrisation.",
+    "does not exist": "The maximum does not exist: the likelihood keeps rising without a peak.",
+}
 STATUSES = np.array(["interior", *NOTES])
+
+
+class Maxima(NamedTuple):
+    """One column a sample."""
+
+    theta: Array
+    ends: Array
+    loglik: Array
+    observed_information: Array
+    status: Array
 
 
 class Maximiser:
     """All that can be prepared for a model before any data are seen."""
 
-    def __init__(self, model: "Model"):
-        if general := [s.name for s in model.unknowns if s.name not in model.parameters]:
+    def __init__(self, density: Density):
+        if general := [s.name for s in density.unknowns if s.name not in density.parameters]:
             raise ValueError(
                 f'Give {general[0]} a value first: model.fix({{"{general[0]}": ...}}).'
             )
-        if not model.parameters:
+        if not density.parameters:
             raise ValueError("The model has no parameters to estimate.")
-        self.model, self.chart = model, Chart(model)
-        self.likelihood = Likelihood(self.chart.log_density, model.x, self.chart.coordinates)
-        self.starts = Starts(self.chart, self.likelihood, model.x)
+        self.density, self.chart = density, Chart(density)
+        self.likelihood = Likelihood(self.chart.log_density, density.x, self.chart.coordinates)
+        self.starts = Starts(self.chart, self.likelihood, density.x)
         self.integers = [i for i, c in enumerate(self.chart.coordinates) if c.is_integer]
-        self.has_one_maximum = not model.support_moves and _is_full_exponential_family(model)
-
-    def fit(self, data: Array) -> Fit:
-        return Fit(self.model, data, self.maxima(np.atleast_2d(data)), not self.has_one_maximum)
+        self.has_one_maximum = not density.support_moves and _is_full_exponential_family(density)
 
     @np.errstate(all="ignore")
     def maxima(self, values: Array, fixed: Mapping[int, float] | None = None) -> Maxima:
@@ -63,7 +75,7 @@ class Maximiser:
             row = values[empty.argmax()]
             raise ValueError(
                 f"The data run from {row.min():g} to {row.max():g}, which is outside the support "
-                f"{self.model.support} for every allowed value of the parameters."
+                f"{self.density.support} for every allowed value of the parameters."
             )
         search = Search(self.likelihood, self.starts, self.likelihood.summarise(values), low, high)
         count = 1 if self.has_one_maximum and not fixed else STARTS
@@ -106,6 +118,12 @@ class Maximiser:
         )
 
 
+@functools.lru_cache(maxsize=256)
+def maximiser_of(density: Density) -> Maximiser:
+    """Preparing a maximiser takes far longer than a small fit, so it is kept."""
+    return Maximiser(density)
+
+
 def _best_and_rival(search: Search, climbs: Climbs) -> tuple[Climbs, Array]:
     """Each sample's highest climb, and the furthest other point that is as high (or NaN)."""
     if climbs.value.shape[1] == 1:
@@ -129,14 +147,14 @@ def _best_and_rival(search: Search, climbs: Climbs) -> tuple[Climbs, Array]:
     return best, np.where(rivals.any(axis=1), climbs.theta[:, rows, furthest], np.nan)
 
 
-def _is_full_exponential_family(model: "Model") -> bool:
+def _is_full_exponential_family(density: Density) -> bool:
     """Whether the log-likelihood is concave in natural parameters that identify the model's."""
-    if sp.count_ops(model.stable_log_density) > 100 or any(
-        power.exp.is_Integer and power.exp > 4 for power in model.density.atoms(sp.Pow)
+    if sp.count_ops(density.log) > 100 or any(
+        power.exp.is_Integer and power.exp > 4 for power in density.expression.atoms(sp.Pow)
     ):
         return False
-    parameters, natural = list(model.parameters.values()), dict[sp.Expr, sp.Expr]()
-    for factor, kernel in separate(sp.expand(model.stable_log_density), model.x):
+    parameters, natural = list(density.parameters.values()), dict[sp.Expr, sp.Expr]()
+    for factor, kernel in separate(sp.expand(density.log), density.x):
         if kernel.has(*parameters):
             return False
         if kernel != 1 and factor.has(*parameters):
@@ -144,7 +162,7 @@ def _is_full_exponential_family(model: "Model") -> bool:
     if len(natural) != len(parameters):
         return False
     jacobian = numeric(
-        parameters, [entry for eta in natural.values() for entry in model.gradient(eta)]
+        parameters, [entry for eta in natural.values() for entry in density.gradient(eta)]
     )
     with np.errstate(all="ignore"):
         signs = {

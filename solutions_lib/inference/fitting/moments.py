@@ -3,18 +3,18 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy as sp
 
 from ...numerics.expressions import Array, numeric
 from ...numerics.newton import move
+from ..density import Density, Formula
+from ..expectations import expectation
+from ..law import Law
 from ..tables import Table
-from .fit import estimate_rows
-
-if TYPE_CHECKING:
-    from ..model import Formula, Model
+from .fit import estimate_rows, maximum_likelihood
+from .maximise import maximiser_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,21 +30,21 @@ class MomentEstimate(Table):
 
 @np.errstate(all="ignore")
 def match_moments(
-    model: "Model", data: Array, moments: "Iterable[Formula] | None"
+    density: Density, data: Array, moments: Iterable[Formula] | None
 ) -> MomentEstimate:
-    names = list(model.parameters)
+    names = list(density.parameters)
     # Powers of the standardised data match when the raw ones do, and lose no digits.
     spread = data.std() or abs(data[0]) or 1.0
-    standardised = (model.x - sp.Rational(data.mean())) / sp.Rational(spread)
+    standardised = (density.x - sp.Rational(data.mean())) / sp.Rational(spread)
     functions = [standardised ** (j + 1) for j in range(len(names))]
     if moments is not None:
-        functions = [model.parse(moment) for moment in moments]
-    if len(functions) != len(names) or any(f.free_symbols != {model.x} for f in functions):
+        functions = [density.parse(moment) for moment in moments]
+    if len(functions) != len(names) or any(f.free_symbols != {density.x} for f in functions):
         raise ValueError(f"Give {len(names)} function(s) of x alone, one for each parameter.")
-    observed = np.array(numeric([model.x], functions)(data))
+    observed = np.array(numeric([density.x], functions)(data))
     target, scale = observed.mean(axis=1), np.abs(observed).mean(axis=1)
     scale[scale == 0] = 1
-    low, high = np.array([[float(p.low), float(p.high)] for p in model.parameters.values()]).T
+    low, high = np.array([[float(p.low), float(p.high)] for p in density.parameters.values()]).T
     failure = ValueError(
         "No parameter values within their ranges match the data's moments. The model's may "
         'be infinite or free of a parameter; choose others, as in moments=["x^2"].'
@@ -52,11 +52,11 @@ def match_moments(
 
     def gap(theta: Array) -> Array:
         try:
-            return (_means(model, functions, theta) - target) / scale
+            return (_means(density, functions, theta) - target) / scale
         except ValueError:
             return np.full(len(names), np.inf)
 
-    theta = _start(model, data, low, high)
+    theta = _start(density, data, low, high)
     room = np.minimum(theta - low, high - theta)
     unit = np.where(np.isinf(room), spread, np.minimum(1, 1e3 * spread / abs(data).mean()))
     for _ in range(60):
@@ -84,30 +84,31 @@ def match_moments(
         (f - sp.Rational(mean)) / sp.Rational(s)
         for f, mean, s in zip(functions, target, scale, strict=True)
     ]
-    if np.isinf(_means(model, [f**2 for f in centred], theta)).any():
+    if np.isinf(_means(density, [f**2 for f in centred], theta)).any():
         return MomentEstimate(estimate, dict.fromkeys(names, math.nan))
-    covariance = np.array([_means(model, [f * g for f in centred], theta) for g in centred])
+    covariance = np.array([_means(density, [f * g for f in centred], theta) for g in centred])
     stretch = np.array([(up - down)[i] for i, (up, down) in enumerate(nudges)]) / 2e-5
     influence = stretch[:, None] * np.linalg.inv(slopes)
     errors = np.sqrt(np.diag(influence @ covariance @ influence.T) / len(data))
     return MomentEstimate(estimate, dict(zip(names, map(float, errors), strict=True)))
 
 
-def _means(model: "Model", functions: list[sp.Expr], theta: Array) -> Array:
-    parameters = list(model.parameters.values())
+def _means(density: Density, functions: list[sp.Expr], theta: Array) -> Array:
+    parameters = list(density.parameters.values())
     if any(p.is_integer for p in parameters):  # Only a closed form has values between integers.
-        return np.array(numeric(parameters, [model.expect(f) for f in functions])(*theta), float)
-    law = model.at(dict(zip(model.parameters, theta, strict=True)))
+        means = [expectation(density, f, *density.support) for f in functions]
+        return np.array(numeric(parameters, means)(*theta), float)
+    law = Law(density, density.checked_point(dict(zip(density.parameters, theta, strict=True))))
     return np.array([law.expect(f) for f in functions])
 
 
-def _start(model: "Model", data: Array, low: Array, high: Array) -> Array:
+def _start(density: Density, data: Array, low: Array, high: Array) -> Array:
     """The MLE, which has the data's units, or else any point within the ranges."""
     inside = np.where(
         np.isfinite(low), low + np.minimum(high - low, 5) / 2, np.minimum(high - 1, 0)
     )
     try:
-        mle = np.array(list(model.fit(data).estimate.values()))
+        mle = np.array(list(maximum_likelihood(maximiser_of(density), data).estimate.values()))
     except ValueError:
         return inside
     return np.where((mle > low) & (mle < high), mle, inside)
