@@ -1,37 +1,26 @@
-"""Statistical Inference, Solved and Checked. A name's module loads when the name is first used."""
+"""Checked solutions in mathematical statistics.
 
-import importlib
+``__init__.pyi`` lists the public names. A name's module loads when the name is first used.
+"""
+
+import ast
+from pathlib import Path
 from typing import Any
 
 _HOMES = {
-    "inference.model": ["Model"],
-    "inference.law": ["Law"],
-    "inference.fitting.fit": ["Fit"],
-    "inference.expectations": ["NoClosedFormError"],
-    "formulas.symbols": ["symbol"],
-    "inference.simulation": ["simulate", "Simulation"],
-    "inference.seeds": ["random_stream"],
-    "inference.mixtures": ["normal_mixture_em"],
-    "inference.bayes": ["conjugate_posterior", "equal_tailed", "hpd"],
-    "inference.exact_tests": ["rejection_probability", "tail_test"],
-    "answers.checks": ["answer", "step"],
-    "answers.summaries": ["summary"],
-    "figures.style": ["figure", "COLOURS"],
-    "figures.plots": ["mark", "shade", "weights"],
-    "figures.slider": ["slider"],
-    "run.practice": ["check"],
+    alias.name: statement.module
+    for statement in ast.parse(Path(__file__).with_suffix(".pyi").read_bytes()).body
+    if isinstance(statement, ast.ImportFrom)
+    for alias in statement.names
 }
-_MODULES = {"families": "inference.families", "datasets": "inference.datasets"}
-_NAMES = {name: home for home, names in _HOMES.items() for name in names}
-__all__ = [*_NAMES, *_MODULES]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name in _MODULES:
-        return importlib.import_module(f"{__name__}.{_MODULES[name]}")
-    if name in _NAMES:
-        return getattr(importlib.import_module(f"{__name__}.{_NAMES[name]}"), name)
-    raise AttributeError(f"solutions_lib has no {name!r}. It has {', '.join(__all__)}.")
+    if name not in _HOMES:
+        raise AttributeError(f"solutions_lib has no {name!r}. It has {', '.join(__all__)}.")
+    # Unlike importlib.import_module, this also finds a name that is itself a module.
+    return getattr(__import__(f"{__name__}.{_HOMES[name]}", fromlist=[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 import yaml
 
 PACKAGE = Path(__file__).resolve().parent.parent
+DEFAULT_CELL_TIMEOUT = 60
+_EXERCISE = re.compile(rb"^ {0,3}##[ \t*_]+exercise\W+\w+\.\d", re.I | re.M)
 
 
 class BookError(Exception):
@@ -45,11 +48,24 @@ class Book:
 
     @functools.cached_property
     def config(self) -> dict[str, Any]:
-        return dict(self._yaml("_config.yml"))
+        config = self._yaml("_config.yml")
+        if not isinstance(config, dict):
+            raise BookError("_config.yml must hold settings, such as 'title: My book'.")
+        if "solutions_lib.book.extension" in str(config):
+            raise BookError(
+                "_config.yml is from version 0.1. Replace its whole 'sphinx:' section with "
+                "'sphinx: {config: {extensions: [solutions_lib.site.extension]}}'."
+            )
+        return config
 
     @property
     def cell_timeout(self) -> int:
-        return int(self.config["execute"]["timeout"])
+        seconds = (self.config.get("execute") or {}).get("timeout", DEFAULT_CELL_TIMEOUT)
+        if not isinstance(seconds, int) or seconds <= 0:
+            raise BookError(
+                f"execute.timeout in _config.yml must be whole seconds, not {seconds!r}."
+            )
+        return seconds
 
     @functools.cached_property
     def pages(self) -> list[Path]:
@@ -68,8 +84,16 @@ class Book:
         ]
 
     @property
+    def folders(self) -> list[Path]:
+        """The folders below the root that hold pages. All Markdown in them belongs to the book."""
+        return sorted({page.parent for page in self.pages} - {self.root})
+
+    @functools.cached_property
     def chapters(self) -> list[Path]:
-        return [page for page in self.pages if page.is_relative_to(self.root / "chapters")]
+        """The pages with exercises, and the others that share a folder with them."""
+        posing = [p for p in self.pages if p.is_file() and _EXERCISE.search(p.read_bytes())]
+        folders = {page.parent for page in posing or self.pages} - {self.root}
+        return [page for page in self.pages if page in posing or page.parent in folders]
 
     def select(self, names: list[str]) -> list[Path]:
         """Chapters by lecture number, name or path; all of them if there are no names."""

@@ -31,7 +31,7 @@ def pytest_xdist_auto_num_workers(config: pytest.Config) -> int | None:
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     book = Book.around(file_path.parent) if file_path.suffix == ".md" else None
-    if book and (file_path.is_relative_to(book.root / "chapters") or file_path in book.pages):
+    if book and (any(map(file_path.is_relative_to, book.folders)) or file_path in book.pages):
         return ChapterFile.from_parent(parent, path=file_path, book=book)
     return None
 

@@ -48,7 +48,7 @@ def mathjax_folder() -> Path:
     return Path(package.origin).parent / "static" / "mathjax"
 
 
-def finish_site(site: Path, records: Records, pages: set[str], downloads: set[str]) -> None:
+def finish_site(site: Path, records: Records) -> None:
     everything = [record for own in records.values() for record in own]
     (site / "answers.json").write_text(json.dumps(everything), encoding="utf-8")
     source, target = mathjax_folder(), site / "_static" / "mathjax"
@@ -56,9 +56,3 @@ def finish_site(site: Path, records: Records, pages: set[str], downloads: set[st
         for part in _MATHJAX_PARTS:
             shutil.copytree(source / part, target / part, dirs_exist_ok=True)
         shutil.copy(source / "tex-chtml.js", target)
-    # A chapter that was renamed or removed must not stay published.
-    current = downloads | {f"{page}.html" for page in pages}
-    for pattern in ("chapters/*.html", "reference/*.html", "notebooks/*/*.ipynb"):
-        for file in site.glob(pattern):
-            if file.relative_to(site).as_posix() not in current:
-                file.unlink()

@@ -60,5 +60,5 @@ def prepare(chapter: Chapter, outputs: Outputs) -> str:
 
 
 def read_prepared(text: str) -> nbformat.NotebookNode:
-    """The reader that ``_config.yml`` names for Markdown files."""
+    """The reader that ``settings.py`` names for Markdown files."""
     return nbformat.from_dict(json.loads(text))

@@ -1,0 +1,27 @@
+# The public names. Editors and mypy read this file, and __init__.py loads each name from it.
+from .answers.checks import answer as answer
+from .answers.checks import step as step
+from .answers.summaries import summary as summary
+from .figures.plots import mark as mark
+from .figures.plots import shade as shade
+from .figures.plots import weights as weights
+from .figures.slider import slider as slider
+from .figures.style import COLOURS as COLOURS
+from .figures.style import figure as figure
+from .formulas.symbols import symbol as symbol
+from .inference import datasets as datasets
+from .inference import families as families
+from .inference.bayes import conjugate_posterior as conjugate_posterior
+from .inference.bayes import equal_tailed as equal_tailed
+from .inference.bayes import hpd as hpd
+from .inference.exact_tests import rejection_probability as rejection_probability
+from .inference.exact_tests import tail_test as tail_test
+from .inference.expectations import NoClosedFormError as NoClosedFormError
+from .inference.fitting.fit import Fit as Fit
+from .inference.law import Law as Law
+from .inference.mixtures import normal_mixture_em as normal_mixture_em
+from .inference.model import Model as Model
+from .inference.seeds import random_stream as random_stream
+from .inference.simulation import Simulation as Simulation
+from .inference.simulation import simulate as simulate
+from .run.practice import check as check

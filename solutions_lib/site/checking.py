@@ -1,0 +1,118 @@
+"""Finding the pages that are stale, and auditing and running them.
+
+Chapters run in kernels side by side while Sphinx parses those that are done. Threads are enough
+for that, so it works on every system, and one run reports the faults of all chapters.
+"""
+
+import functools
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+
+from ..book.audit import audit
+from ..book.chapter import read_chapter
+from ..book.source import PACKAGE, BookError
+from ..run.execution import Outputs, Runs, digest
+from ..run.results import chapter_records
+from .contents import Contents, FailedChecksError
+from .downloads import write_downloads
+from .rendering import needs_whole_book, page_source
+
+
+class Checking:
+    def __init__(self, app: Sphinx, contents: Contents):
+        self.contents, self.book, self.chapters = contents, contents.book, contents.chapters
+        self.runs = Runs(self.book, Path(app.doctreedir) / "runs")
+        self.stamps: dict[str, str] = {}
+        self.pending: dict[str, Callable[[], Outputs]] = {}
+
+    def find_outdated(self, app: Sphinx, env: BuildEnvironment, *_: set[str]) -> list[str]:
+        """Contents decide what is stale, not file times."""
+        self._read(env.found_docs)
+        code = digest(file.read_bytes() for file in sorted((PACKAGE / "site").glob("*.py")))
+        unlisted = [name for name, c in self.chapters.items() if c.path not in self.book.pages]
+        setting = [code, self.book.config, unlisted]
+        own = {
+            name: digest([c.text, self.runs.key(c), *setting]) for name, c in self.chapters.items()
+        }
+        for name, chapter in self.chapters.items():
+            self.stamps[name] = digest(own.values()) if needs_whole_book(chapter) else own[name]
+        kept = self.contents.kept
+        for name in set(kept) - set(self.chapters):
+            del kept[name]
+        return [
+            name for name, stamp in self.stamps.items() if kept.get(name, {}).get("stamp") != stamp
+        ]
+
+    def _read(self, names: set[str]) -> None:
+        for folder in self.book.folders:
+            if stray := next(folder.glob("*.ipynb"), None):
+                name = stray.relative_to(self.book.root).as_posix()
+                raise FailedChecksError(f"{name} would never run: chapters are .md files")
+        order = {page: index for index, page in enumerate(self.book.pages)}
+        paths = {name: self.book.root / f"{name}.md" for name in names}
+        try:
+            for name in sorted(paths, key=lambda name: order.get(paths[name], -1)):
+                self.chapters[name] = read_chapter(paths[name])
+        except BookError as error:
+            raise FailedChecksError(str(error)) from None
+
+    def _repeated_numbers(self) -> Iterator[str]:
+        places: dict[str, str] = {}
+        for chapter in self.chapters.values():
+            for exercise in chapter.exercises:
+                place = chapter.place(exercise.line)
+                if places.setdefault(exercise.number, place) != place:
+                    yield f"{place}: the number is also used at {places[exercise.number]}"
+
+    def start_running(self, app: Sphinx, env: BuildEnvironment, names: list[str]) -> None:
+        faults = [fault for name in names for fault in audit(self.chapters[name], self.book)]
+        if faults := [*faults, *self._repeated_numbers()]:
+            raise FailedChecksError("\n".join(faults))
+        for name in names:  # Or a label that has moved to another page would seem a duplicate.
+            env.get_domain("std").clear_doc(name)
+        # The longest go first, so that no core idles at the end. Overviews need all the others.
+        names.sort(key=lambda n: (needs_whole_book(self.chapters[n]), -len(self.chapters[n].code)))
+        jobs = app.config.solutions_jobs or os.cpu_count()
+        pool = ThreadPoolExecutor(jobs)
+        for name in names:
+            run = functools.partial(self.runs.outputs, self.chapters[name])
+            self.pending[name] = run if jobs == 1 else pool.submit(run).result
+        pool.shutdown(wait=False)
+
+    def _outputs(self, name: str) -> Outputs:
+        try:
+            return self.pending.pop(name)()
+        except BookError as first:
+            faults = [str(first)]
+        for other in self.pending.values():
+            try:
+                other()
+            except BookError as error:
+                faults.append(str(error))
+        raise FailedChecksError("\n".join(faults))
+
+    def supply_source(self, app: Sphinx, name: str, source: list[str]) -> None:
+        chapter, outputs = self.chapters[name], self._outputs(name)
+        records = chapter_records(chapter, outputs)
+        self.contents.kept[name] = {"stamp": self.stamps[name], "records": records}
+        source[0] = page_source(self.contents, name, outputs)
+        write_downloads(self.contents, name, outputs)
+
+    def stop(self, *_: object) -> None:
+        self.runs.stop.set()
+
+
+def setup(app: Sphinx, contents: Contents) -> None:
+    checking = Checking(app, contents)
+    app.add_config_value("solutions_jobs", 0, "")
+    app.connect("env-get-outdated", checking.find_outdated)
+    app.connect("env-before-read-docs", checking.start_running)
+    app.connect("source-read", checking.supply_source)
+    app.connect("build-finished", checking.stop)
+    app.add_event("solutions-stop")  # Sphinx does not emit build-finished on Ctrl-C.
+    app.connect("solutions-stop", checking.stop)

@@ -1,0 +1,39 @@
+"""What one build knows about the book. The parts of the extension share it."""
+
+from pathlib import Path
+from typing import Any
+
+from sphinx.application import Sphinx
+from sphinx.errors import SphinxError
+
+from ..book.chapter import Chapter
+from ..book.source import Book
+from ..run.results import Record
+
+
+class FailedChecksError(SphinxError):
+    category = "The book has faults"
+
+
+class Contents:
+    """Pages are known by their names in Sphinx, such as ``chapters/20-hypothesis-testing``."""
+
+    def __init__(self, app: Sphinx):
+        self.app, self.book = app, Book(Path(app.srcdir))
+        self.chapters: dict[str, Chapter] = {}  # Every page, in reading order.
+
+    @property
+    def kept(self) -> dict[str, dict[str, Any]]:
+        """What outlasts the build, for each page that has been read: its stamp and its records."""
+        return self.app.env.__dict__.setdefault("solutions", {})
+
+    def records_of(self, name: str) -> list[Record]:
+        return self.kept[name]["records"]
+
+    def records(self) -> dict[str, list[Record]]:
+        """The records of every chapter that has exercises, under the stem of its file."""
+        return {
+            chapter.path.stem: self.records_of(name)
+            for name, chapter in self.chapters.items()
+            if chapter.exercises
+        }
