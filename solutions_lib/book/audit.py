@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 
-from .chapter import COMMENT, EXERCISE_HEADING, LINK, Cell, Chapter, Exercise
+from .chapter import COMMENT, LINK, Cell, Chapter, Exercise
+from .outline import Fault
 from .source import Book
 
-Fault = tuple[int, str]
 _EVADING = re.compile(
     r"skip.execution|nbval.skip|raises.exception|remove.(cell|output|stderr)", re.I
 )
@@ -18,16 +18,28 @@ _NUMBER = re.compile(
     r"(?<![\d.])(?<![A-Z](?=\.))(\d*\.\d+|\d+(?=(?:\\,| )?\$?\\?%))(?!\.?\d)"
     r"(?:e([-+]?\d+)|\s*\\(?:times|cdot)\s*10\^\{?(-?\d+))?((?:\\,| )?\$?\\?%)?"
 )
+_NUMBERED = (
+    "exercise|problem|question|drill|example|section|subsection|chapter|lecture|appendix|page|"
+    "theorem|lemma|corollary|proposition|definition|remark|equation|figure|table|algorithm|"
+    r"version|python|(?:sec|sect|ch|chap|thm|def|prop|cor|eq|eqn|fig|ex)s?\."
+)
+_ITEM = r"\(?\w+(?:\.\d+)+\)?(?:\(?[a-z]\)|[a-z]\b)?"
+_REFERENCE = rf"(?:\b(?:{_NUMBERED})s?|§)[\s~]*{_ITEM}(?:(?:,? and|,? or|,| to|[-–])\s*{_ITEM})*"
 _NOT_PROSE = re.compile(
-    rf"{LINK.pattern}|{COMMENT.pattern}|\b[Ee]xercises? \w+\.\d+(?:(?:,| and| or| to) \w+\.\d+)*",
-    re.S,
+    rf"{LINK.pattern}|{COMMENT.pattern}|{_REFERENCE}|\\tag\*?\{{.*?\}}|^#+ +\d+\.\d+",
+    re.S | re.I | re.M,
 )
 
 
 def audit(chapter: Chapter, book: Book) -> list[str]:
     """Each fault as a line that starts with its file and line."""
     try:
-        faults = [*_unrun_cells(chapter), *_calls(chapter), *_stale_numbers(chapter)]
+        faults = [
+            *chapter.faults,
+            *_unrun_cells(chapter),
+            *_calls(chapter),
+            *_stale_numbers(chapter),
+        ]
         faults += [fault for exercise in chapter.exercises for fault in _anatomy(exercise)]
     except SyntaxError as error:
         faults = [(error.lineno or 1, f"the cell is not plain Python: {error.msg}")]
@@ -52,12 +64,6 @@ def _unrun_cells(chapter: Chapter) -> Iterator[Fault]:
                 cell.line_of(nested.start()),
                 "this code would never run; put it in a top-level {code-cell}",
             )
-        for heading in re.finditer(r"^#+ *Exercise\b(?!s).*", cell.source, re.M):
-            if not (heading[0].startswith("## ") and EXERCISE_HEADING.match(heading[0])):
-                yield (
-                    cell.line_of(heading.start()),
-                    "write the heading as '## Exercise 20.1: Title'",
-                )
 
 
 def _calls(chapter: Chapter) -> Iterator[Fault]:
@@ -90,8 +96,6 @@ def _anatomy(exercise: Exercise) -> Iterator[Fault]:
                 exercise.line,
                 f"{name} is neither checked nor marked '(argued)' in its #### heading",
             )
-    for part in set(exercise.argued) - set(exercise.parts):
-        yield exercise.line, f"'(argued)' marks a part ({part}) that the problem does not have"
 
 
 def _numbers_in(text: str) -> Iterator[tuple[re.Match[str], Decimal]]:

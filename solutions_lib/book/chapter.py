@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from myst_nb.core.read import MystMetadataParsingError, read_myst_markdown_notebook
-from myst_parser.config.main import MdParserConfig
 
+from .markdown import SYNTAX, comments, without_comments
+from .outline import Fault, Heading, Outline, Place, Section
 from .source import BookError
 
-_SYNTAX = MdParserConfig(enable_extensions={"colon_fence"})
 EXERCISE_HEADING = re.compile(r"(?:## )?Exercise (\w+\.\d+): *(.+)")
 LINK = re.compile(r"\[((?:[^\[\]$]|\$[^$]*\$)+)\]\((#[\w-]+|[\w./-]+\.md|https?://[^\s)]+)\)")
 COMMENT = re.compile(r"<!--(.*?)-->", re.S)
@@ -37,10 +37,19 @@ class Call:
 
 @dataclass
 class Cell:
+    """Code, or a run of prose with one place. ``heading`` is the one that the prose starts with."""
+
     source: str
     line: int
     is_code: bool
     metadata: dict[str, Any] = field(default_factory=dict)
+    place: Place = field(default_factory=Place)
+    heading: Heading | None = None
+
+    @property
+    def text(self) -> str:
+        """The prose that a reader sees: the source without its comments."""
+        return "" if self.is_code else without_comments(self.source)
 
     @property
     def caption(self) -> str:
@@ -79,40 +88,83 @@ def _text(node: ast.expr | None) -> str | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
 
-def _prose(cells: list[Cell]) -> str:
-    return "\n\n".join(cell.source for cell in cells if not cell.is_code)
+def _within(cells: list[Cell], section: Section) -> list[Cell]:
+    return [cell for cell in cells if cell.place.section is section]
+
+
+@dataclass
+class Part:
+    """The cells of one lettered part or, with the letter "", those of no part in particular."""
+
+    letter: str
+    cells: list[Cell]
+
+    @property
+    def question(self) -> list[Cell]:
+        return _within(self.cells, Section.PROBLEM)
+
+    @property
+    def hints(self) -> list[list[Cell]]:
+        """The cells of each hint: the idea, then the first line of working."""
+        steps: dict[int, list[Cell]] = {}
+        for cell in _within(self.cells, Section.HINT):
+            steps.setdefault(cell.place.hint, []).append(cell)
+        return [cells for cells in steps.values() if not all(map(_is_bare_heading, cells))]
+
+    @property
+    def solution(self) -> list[Cell]:
+        return _within(self.cells, Section.SOLUTION)
+
+
+def _is_bare_heading(cell: Cell) -> bool:
+    return bool(cell.heading) and "\n" not in cell.text.strip()
 
 
 @dataclass
 class Exercise:
     number: str
     title: str
-    problem: list[Cell] = field(default_factory=list)
-    hint: list[Cell] = field(default_factory=list)
-    solution: list[Cell] = field(default_factory=list)
+    line: int
+    cells: list[Cell] = field(default_factory=list)
 
     @property
-    def line(self) -> int:
-        return self.problem[0].line
+    def problem(self) -> list[Cell]:
+        return _within(self.cells, Section.PROBLEM)
 
     @property
-    def cells(self) -> list[Cell]:
-        return self.problem + self.hint + self.solution
+    def hint(self) -> list[Cell]:
+        return _within(self.cells, Section.HINT)
+
+    @property
+    def solution(self) -> list[Cell]:
+        return _within(self.cells, Section.SOLUTION)
 
     @property
     def calls(self) -> list[Call]:
         return [call for cell in self.cells for call in cell.calls]
 
+    def _part(self, letter: str) -> Part:
+        return Part(letter, [cell for cell in self.cells if cell.place.part == letter])
+
     @property
-    def parts(self) -> list[str]:
-        """The letters that start lines of the problem; [""] if it has a single part."""
-        return re.findall(r"^(?:[-*] +)?\**\(([a-z])\)", _prose(self.problem), re.M) or [""]
+    def common(self) -> Part:
+        """The setting, and any hints and solution that serve the whole exercise."""
+        return self._part("")
+
+    @property
+    def parts(self) -> dict[str, Part]:
+        """By letter. An exercise without letters has one part, "", which is ``common``."""
+        letters = [cell.place.part for cell in self.problem if cell.place.part]
+        return {letter: self._part(letter) for letter in letters or [""]}
 
     @property
     def argued(self) -> dict[str, str]:
         """The heading of each part that rests on a written argument."""
-        heading = r"^#### (?:\(([a-z])\) *)?(.*?) *\(argued\) *$"
-        return dict(re.findall(heading, _prose(self.solution), re.M))
+        return {
+            cell.place.part: cell.heading.title
+            for cell in self.solution
+            if cell.heading and cell.heading.is_argued
+        }
 
     def part_of(self, id: str) -> str | None:
         match = re.fullmatch(re.escape(self.number) + r"([a-z]?)\.[\w.-]+", id)
@@ -120,28 +172,32 @@ class Exercise:
 
     def tags(self, kind: str) -> list[str]:
         """The entries after ``kind:`` in a comment such as ``<!-- topics: bias, MSE -->``."""
-        lists = re.findall(rf"\b{kind}:([^;]*)", ";".join(COMMENT.findall(_prose(self.problem))))
+        notes = [match["comment"] for cell in self.problem for match in comments(cell.source)]
+        lists = re.findall(rf"\b{kind}:([^;]*)", ";".join(notes))
         return [" ".join(tag.split()) for tag in ",".join(lists).split(",") if tag.strip()]
 
     @property
     def links(self) -> set[str]:
-        return {target for _, target in LINK.findall(_prose(self.cells))}
+        return {target for cell in self.cells for _, target in LINK.findall(cell.text)}
 
 
 @dataclass
 class Chapter:
-    """``shared`` holds the cells outside every exercise: the recap and the set-up cell."""
+    """``shared`` holds the cells outside every exercise: the recap and the set-up cell.
+
+    ``faults`` are the lines whose place in the outline is unclear. The audit reports them.
+    """
 
     path: Path
     text: str
     cells: list[Cell] = field(default_factory=list)
     shared: list[Cell] = field(default_factory=list)
     exercises: list[Exercise] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
 
     @property
     def title(self) -> str:
-        heading = re.search(r"^# (.+)", _prose(self.cells), re.M)
-        return heading[1] if heading else self.path.stem
+        return next((cell.heading.title for cell in self.shared if cell.heading), self.path.stem)
 
     @property
     def code(self) -> list[Cell]:
@@ -154,45 +210,36 @@ class Chapter:
         return f"{self.path.parent.name}/{self.path.name}:{line}{suffix}"
 
 
-def _split_at_headings(source: str, line: int) -> Iterator[Cell]:
-    lines, start, fenced = source.split("\n"), 0, False
-    for index, text in enumerate([*lines, "## "]):
-        fenced ^= text.startswith("```")
-        if index == len(lines) or (index and not fenced and re.match("#{2,3} ", text)):
-            # A label such as (name)= belongs to the heading below it.
-            end = index - (index < len(lines) and lines[index - 1].endswith(")="))
-            if body := "\n".join(lines[start:end]).rstrip():
-                yield Cell(body, line + start, False)
-            start = end
+def _prose_cells(source: str, line: int, outline: Outline) -> Iterator[Cell]:
+    cuts = outline.cut(source, line)
+    for cut, end in zip(cuts, [*(cut.offset for cut in cuts[1:]), None], strict=True):
+        if piece := source[cut.offset : end].rstrip():
+            start = line + source.count("\n", 0, cut.offset)
+            yield Cell(piece, start, False, place=cut.place, heading=cut.heading)
 
 
 def read_chapter(path: Path) -> Chapter:
     try:
         text = path.read_text(encoding="utf-8-sig")
         notebook = read_myst_markdown_notebook(
-            text or "\n#", _SYNTAX, add_source_map=True, path=path
+            text or "\n#", SYNTAX, add_source_map=True, path=path
         )
     except (OSError, UnicodeError, MystMetadataParsingError) as error:
         raise BookError(f"{path} cannot be read as a UTF-8 MyST notebook: {error}") from None
-    chapter, lines = Chapter(path, text), text.split("\n")
+    outline, lines = Outline(), text.split("\n")
+    chapter = Chapter(path, text, faults=outline.faults)
     for cell, start in zip(notebook.cells, notebook.metadata.source_map, strict=True):
         first = cell.source.split("\n")[0]
         line = next(
             (i + 1 for i in range(start, len(lines)) if lines[i].rstrip() == first.rstrip()), start
         )
         if cell.cell_type == "code":
-            chapter.cells.append(Cell(cell.source, line, True, dict(cell.metadata)))
+            chapter.cells.append(Cell(cell.source, line, True, dict(cell.metadata), outline.place))
         else:
-            chapter.cells += _split_at_headings(cell.source, line)
-    section = chapter.shared
+            chapter.cells += _prose_cells(cell.source, line, outline)
     for cell in chapter.cells:
-        heading = "" if cell.is_code else cell.source.split("\n")[0].strip()
-        if heading.startswith("## ") and (match := EXERCISE_HEADING.match(heading)):
-            chapter.exercises.append(Exercise(match[1], match[2]))
-            section = chapter.exercises[-1].problem
-        elif heading.startswith("## "):
-            section = chapter.shared
-        elif section is not chapter.shared and heading in ("### Hint", "### Solution"):
-            section = getattr(chapter.exercises[-1], heading[4:].lower())
-        section.append(cell)
+        number, heading = cell.place.exercise, cell.heading
+        if number and heading and heading.opens_exercise:
+            chapter.exercises.append(Exercise(number, heading.title, cell.line))
+        (chapter.exercises[-1].cells if number else chapter.shared).append(cell)
     return chapter

@@ -53,7 +53,7 @@ def prepare(chapter: Chapter, outputs: Outputs) -> str:
     results, cells = iter(outputs), []
     labels = {exercise.line: f"({anchor(exercise.number)})=\n" for exercise in chapter.exercises}
     for cell in chapter.cells:
-        text = labels.get(cell.line, "") + cell.source
+        text = labels.get(cell.line, "") + cell.text
         cells.append(_shown_code(cell, next(results)) if cell.is_code else markdown_cell(text))
     lines = [cell.line - 1 - (cell.line in labels) for cell in chapter.cells]
     return json.dumps(notebook(cells, source_map=lines))
