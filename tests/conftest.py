@@ -1,12 +1,17 @@
+import contextlib
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
+from jupyter_book.cli.main import main as jupyter_book
 
+from solutions_lib import cli
 from solutions_lib.book.source import Book
 from solutions_lib.site.publishing import built_site
 
@@ -46,6 +51,26 @@ The tosses are independent.
 """
 
 
+def _jupyter_book(arguments):
+    try:
+        return jupyter_book(arguments, standalone_mode=False) or 0
+    except RuntimeError as error:  # This is how the command reports a failed build.
+        print(error)
+        return 1
+
+
+def _pytest(arguments):
+    return pytest.main(["-p", "no:hypothesispytest", "--capture=sys", "-n0", *arguments])
+
+
+# A new process would spend most of its time on imports.
+IN_PROCESS = {"solutions": cli.main, "jupyter-book": _jupyter_book, "pytest": _pytest}
+
+
+def _user_environment():
+    return {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+
+
 class MiniBook:
     """A one-chapter book with the real configuration, and the commands that a user would run."""
 
@@ -67,21 +92,34 @@ class MiniBook:
         (self.root / name).write_text(text.replace(old, new), encoding="utf-8")
 
     def start(self, program, *arguments, **options):
-        variables = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
         return subprocess.Popen(
             [shutil.which(program, path=Path(sys.executable).parent), *map(str, arguments)],
             cwd=self.root,
-            env=variables,
+            env=_user_environment(),
             encoding="utf-8",
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             **options,
         )
 
-    def run(self, *command):
+    def launch(self, *command):
+        """In a process of its own."""
         process = self.start(*command)
         output = process.communicate(timeout=300)[0]
         return process.returncode, output
+
+    def run(self, program, *arguments):
+        if "pdf" in arguments:  # Its browser cannot share a thread with the tests' own.
+            return self.launch(program, *arguments)
+        with (
+            contextlib.chdir(self.root),
+            contextlib.redirect_stdout(output := io.StringIO()),
+            contextlib.redirect_stderr(output),
+            mock.patch.dict(os.environ, _user_environment(), clear=True),
+            mock.patch.object(sys, "path", sys.path.copy()),
+        ):
+            status = IN_PROCESS[program]([str(argument) for argument in arguments])
+        return status, output.getvalue()
 
     def passes(self, *command):
         status, output = self.run(*command)

@@ -1,5 +1,6 @@
 """Where a book's files are, and what its configuration says."""
 
+import contextlib
 import functools
 import os
 import re
@@ -7,11 +8,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
+from .files import LEDGER, MANIFEST
 
 PACKAGE = Path(__file__).resolve().parent.parent
 DEFAULT_CELL_TIMEOUT = 60
+_MADE_FOLDERS = ("_build", "__pycache__", "node_modules")
+_MARKS_OF_MADE_FOLDERS = {MANIFEST, LEDGER, "pyvenv.cfg", "CACHEDIR.TAG"}
+_SCRATCH_FILE = re.compile(r"^[.#]|~$")  # Hidden files, and editors' backups.
 _EXERCISE = re.compile(rb"^ {0,3}##[ \t*_]+exercise\W+\w+\.\d", re.I | re.M)
+
+
+def _lies_in(path: Path, folder: Path) -> bool:
+    """Also through a link, or in other letter case where the file system ignores that."""
+    if not folder.exists():
+        return path.is_relative_to(folder.resolve())
+    return any(place.exists() and place.samefile(folder) for place in (path, *path.parents))
 
 
 class BookError(Exception):
@@ -26,9 +37,9 @@ class Book:
     def around(cls, place: Path) -> "Book | None":
         """The checkout that holds ``place``."""
         for folder in (place, *place.parents):
-            config = folder / "_config.yml"
-            if config.is_file() and b"solutions_lib." in config.read_bytes():
-                return cls(folder)
+            with contextlib.suppress(OSError):
+                if b"solutions_lib." in (folder / "_config.yml").read_bytes():
+                    return cls(folder)
         return None
 
     @classmethod
@@ -41,6 +52,8 @@ class Book:
         return self.root.is_relative_to(PACKAGE)
 
     def _yaml(self, name: str) -> Any:
+        import yaml  # Here, since pytest loads this module in every project.
+
         try:
             return yaml.safe_load((self.root / name).read_bytes())
         except (OSError, yaml.YAMLError) as error:
@@ -114,6 +127,41 @@ class Book:
         """The ``solutions_lib`` that this book's chapters run on."""
         own = self.root / "solutions_lib"
         return own if own.is_dir() else PACKAGE
+
+    @property
+    def work_folder(self) -> Path:
+        """Where builds keep their state. An installed book's own folder may be read-only."""
+        import platformdirs
+
+        if self.is_installed:
+            return platformdirs.user_cache_path("solutions-lib") / "work"
+        return self.root / "_build" / "work"
+
+    @functools.cached_property
+    def other_files(self) -> list[Path]:
+        """All that the author keeps in the book's folder, but for its pages and the library."""
+        found = []
+        for parent, folders, names in os.walk(self.root):
+            here = Path(parent)
+            if here != self.root and (here == self.library or _MARKS_OF_MADE_FOLDERS & {*names}):
+                folders.clear()
+                continue
+            folders[:] = [f for f in folders if not f.startswith(".") and f not in _MADE_FOLDERS]
+            found += [here / name for name in names if not _SCRATCH_FILE.search(name)]
+        return sorted(set(found) - set(self.pages))
+
+    def refuse_as_destination(self, folder: Path) -> None:
+        """A site or notebooks in the wrong place would be read back as part of the book."""
+        folder = folder.resolve()
+        if file := next(filter(Path.is_file, (folder, *folder.parents)), None):
+            raise BookError(f"{file} is a file, not a folder.")
+        own = [*self.folders, self.library, PACKAGE, self.work_folder]
+        own += [self.root / "_static", self.root / ".git"]
+        for place in own:
+            if _lies_in(folder, place):
+                raise BookError(
+                    f"{folder} lies in {place}, which the book itself uses. Choose another folder."
+                )
 
     def kernel_environment(self) -> dict[str, str]:
         variables = {

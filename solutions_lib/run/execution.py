@@ -1,116 +1,137 @@
-"""Running a chapter in a fresh kernel, and remembering the outputs of a clean run."""
+"""Running a chapter's cells and finding their faults, for the build and for pytest alike."""
 
-import functools
 import hashlib
-import importlib.metadata
-import json
-import os
-import subprocess
-import sys
 import threading
 from collections.abc import Iterable
-from pathlib import Path
+from dataclasses import dataclass, field
+from typing import Any
 
-from ..book.chapter import Chapter
+from nbval.kernel import CURRENT_ENV_KERNEL_NAME, RunningKernel
+
+from ..book.chapter import Cell, Chapter
 from ..book.source import Book, BookError
+from .kernel import Kernel, KernelLostError
 from .outputs import Output, cell_faults, is_noise
 
 Outputs = list[list[Output]]  # For each code cell, in order.
+_START_SECONDS = 300  # Imports with no bytecode, on a busy machine.
+_START = """\
+import os, sys
+os.environ.update({variables!r})
+sys.path[:0] = {paths!r}
+from solutions_lib.run.inputs import note_reads
+note_reads()
+"""
 
 
 def digest(parts: Iterable[object]) -> str:
     return hashlib.sha256(repr(list(parts)).encode()).hexdigest()
 
 
-def execute(chapter: Chapter, book: Book, stop: threading.Event) -> Outputs:
-    """Run every cell, and raise a BookError that lists all the faults."""
-    import nbformat
-    from jupyter_client.kernelspec import KernelSpecManager
-    from jupyter_client.manager import AsyncKernelManager
-    from nbclient import NotebookClient
-    from nbclient.exceptions import CellTimeoutError, DeadKernelError
+@dataclass
+class CellRun:
+    """What one code cell left behind. Every field is cached, so it must be fit for JSON."""
 
-    cells = [nbformat.v4.new_code_cell(cell.source) for cell in chapter.code]
-    # With no folders to search, "python3" can only mean the running interpreter.
-    manager = AsyncKernelManager(
-        kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
-    )
-    client = NotebookClient(
-        nbformat.v4.new_notebook(cells=cells),
-        manager,
-        timeout=book.cell_timeout,
-        allow_errors=True,
-        record_timing=False,
-        shutdown_kernel="immediate",
-    )
-    client.log.setLevel("CRITICAL")
-    faults = []
-    environment = os.environ | book.kernel_environment()
-    with client.setup_kernel(
-        cleanup_kc=True, env=environment, cwd=chapter.path.parent, stderr=subprocess.DEVNULL
+    outputs: list[Output] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+    @property
+    def raised(self) -> bool:
+        return any(output["output_type"] == "error" for output in self.outputs)
+
+
+@dataclass
+class Run:
+    """A chapter's run without faults."""
+
+    cells: list[CellRun] = field(default_factory=list)  # One for each of chapter.code.
+    inputs: dict[str, str] = field(default_factory=dict)  # The digest of each file that it read.
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Run":
+        fields: dict[str, Any] = stored | {"cells": [CellRun(**cell) for cell in stored["cells"]]}
+        return cls(**fields)
+
+    @property
+    def outputs(self) -> Outputs:
+        return [cell.outputs for cell in self.cells]
+
+
+class Session:
+    """A chapter in a fresh kernel. Each cell runs once and in order, whichever is asked for."""
+
+    def __init__(
+        self,
+        chapter: Chapter,
+        book: Book,
+        running: RunningKernel,
+        stop: threading.Event | None = None,
     ):
-        for index, cell in enumerate(chapter.code):
-            if stop.is_set():
-                raise BookError("The build was interrupted.")
-            try:
-                client.execute_cell(cells[index], index)
-            except (CellTimeoutError, DeadKernelError) as error:
-                hung = isinstance(error, CellTimeoutError)
-                event = (
-                    f"ran past the limit of {book.cell_timeout} s" if hung else "killed its kernel"
-                )
-                faults.append(f"{chapter.place(cell.line)}: the cell {event}")
-                break
-            faults += cell_faults(chapter, cell, cells[index].outputs)
-            if any(output.output_type == "error" for output in cells[index].outputs):
+        self.chapter, self.seconds = chapter, book.cell_timeout
+        self.kernel = Kernel(running, stop or threading.Event())
+        self.cells: list[CellRun] = []
+        self.is_lost = False
+        self._start(book)
+
+    def _start(self, book: Book) -> None:
+        paths = [str(book.root)] if book.library.parent == book.root else []
+        code = _START.format(variables=book.kernel_environment(), paths=paths)
+        try:
+            # With names of its own, so that a chapter cannot lean on these imports.
+            outputs = self.kernel.execute(f"exec({code!r}, {{}})", _START_SECONDS)
+            errors = [f"raised {o['ename']}: {o['evalue']}" for o in outputs if "ename" in o]
+        except KernelLostError as error:
+            errors = [str(error)]
+        if errors:
+            raise BookError(f"{self.chapter.place(1)}: loading {book.library} {errors[0]}")
+
+    def _run_cell(self, cell: Cell) -> CellRun:
+        """The one place where a cell is run and its faults are found."""
+        place = self.chapter.place(cell.line)
+        try:
+            outputs = self.kernel.execute(cell.source, self.seconds)
+            outputs = [output for output in outputs if not is_noise(output)]
+            return CellRun(outputs, cell_faults(self.chapter, cell, outputs))
+        except SyntaxError as error:
+            return CellRun(faults=[f"{place}: the cell is not plain Python: {error.msg}"])
+        except KernelLostError as error:
+            self.is_lost = True
+            return CellRun(faults=[f"{place}: the cell {error}"])
+
+    def run_through(self, index: int) -> CellRun | None:
+        """The run of the code cell with this index; None if the kernel was lost before it."""
+        while len(self.cells) <= index and not self.is_lost:
+            self.cells.append(self._run_cell(self.chapter.code[len(self.cells)]))
+        return self.cells[index] if index < len(self.cells) else None
+
+    @property
+    def faults(self) -> list[str]:
+        return [fault for cell in self.cells for fault in cell.faults]
+
+    def finished(self) -> Run:
+        """Raises a BookError that lists the faults, if there are any."""
+        for index in range(len(self.chapter.code)):
+            cell = self.run_through(index)
+            if cell is None or cell.raised:
                 break  # Later cells would only report the names that this one left undefined.
-    if faults:
-        raise BookError("\n".join(faults))
-    return [[output for output in cell.outputs if not is_noise(output)] for cell in cells]
+        if self.faults:
+            raise BookError("\n".join(self.faults))
+        read = "dict(__import__('sys').modules['solutions_lib.run.inputs'].READ)"
+        try:
+            return Run(self.cells, self.kernel.evaluate(read, self.seconds))
+        except KernelLostError as error:
+            last = self.chapter.place(self.chapter.code[-1].line)
+            raise BookError(f"{last}: the cell {error}") from None
 
 
-class Runs:
-    """Clean runs, kept on disk under a digest of all that could change their outputs."""
-
-    def __init__(self, book: Book, folder: Path):
-        self.book, self.folder, self.stop = book, folder, threading.Event()
-
-    @functools.cached_property
-    def _surroundings(self) -> str:
-        library, root = self.book.library, self.book.root
-        files = [
-            p
-            for p in library.rglob("*.*")
-            if p.suffix in (".py", ".json") and p.parent.name not in ("site", "export")
-        ]
-        files += [
-            p
-            for p in (root / "chapters").rglob("[!.]*")
-            if p.is_file() and p.suffix != ".md" and not p.name.endswith("~")
-        ]
-        packages = ("numpy", "scipy", "sympy", "matplotlib", "ipykernel")
-        return digest([
-            *(file.read_bytes() for file in sorted(files)),
-            *map(importlib.metadata.version, packages),
-            sys.version,
-            os.environ.get("SOLUTIONS_SEED") or "0",
-        ])  # fmt: skip
-
-    def key(self, chapter: Chapter) -> str:
-        return digest(
-            [self._surroundings, *((c.source, bool(c.caption), bool(c.alt)) for c in chapter.code)]
-        )
-
-    def outputs(self, chapter: Chapter) -> Outputs:
-        if not chapter.code:
-            return []
-        file = self.folder / f"{chapter.path.stem}.{self.key(chapter)}.json"
-        if not file.exists():
-            outputs = execute(chapter, self.book, self.stop)
-            self.folder.mkdir(parents=True, exist_ok=True)
-            for old in self.folder.glob(f"{chapter.path.stem}.*"):
-                old.unlink()
-            draft = file.with_suffix(".part")
-            draft.write_text(json.dumps(outputs), encoding="utf-8")
-            draft.replace(file)
-        return list(json.loads(file.read_bytes()))
+def execute(chapter: Chapter, book: Book, stop: threading.Event) -> Run:
+    if stop.is_set():
+        raise BookError("The build was interrupted.")
+    try:
+        running = RunningKernel(CURRENT_ENV_KERNEL_NAME, str(chapter.path.parent), _START_SECONDS)
+    except RuntimeError as error:
+        raise BookError(f"{chapter.place(1)}: its kernel did not start: {error}") from None
+    try:
+        return Session(chapter, book, running, stop).finished()
+    finally:
+        running.stop()

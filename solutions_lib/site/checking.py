@@ -16,7 +16,8 @@ from sphinx.environment import BuildEnvironment
 from ..book.audit import audit
 from ..book.chapter import read_chapter
 from ..book.source import PACKAGE, BookError
-from ..run.execution import Outputs, Runs, digest
+from ..run.cache import Runs, are_unchanged
+from ..run.execution import Run, digest
 from ..run.results import chapter_records
 from .contents import Contents, FailedChecksError
 from .downloads import write_downloads
@@ -26,9 +27,9 @@ from .rendering import needs_whole_book, page_source
 class Checking:
     def __init__(self, app: Sphinx, contents: Contents):
         self.contents, self.book, self.chapters = contents, contents.book, contents.chapters
-        self.runs = Runs(self.book, Path(app.doctreedir) / "runs")
+        self.runs = Runs(self.book, Path(app.doctreedir).parent / "runs")
         self.stamps: dict[str, str] = {}
-        self.pending: dict[str, Callable[[], Outputs]] = {}
+        self.pending: dict[str, Callable[[], Run]] = {}
 
     def find_outdated(self, app: Sphinx, env: BuildEnvironment, *_: set[str]) -> list[str]:
         """Contents decide what is stale, not file times."""
@@ -44,8 +45,13 @@ class Checking:
         kept = self.contents.kept
         for name in set(kept) - set(self.chapters):
             del kept[name]
+        stale = {
+            name
+            for name, stamp in self.stamps.items()
+            if kept.get(name, {}).get("stamp") != stamp or not are_unchanged(kept[name]["inputs"])
+        }
         return [
-            name for name, stamp in self.stamps.items() if kept.get(name, {}).get("stamp") != stamp
+            n for n, c in self.chapters.items() if n in stale or (stale and needs_whole_book(c))
         ]
 
     def _read(self, names: set[str]) -> None:
@@ -80,11 +86,11 @@ class Checking:
         jobs = app.config.solutions_jobs or os.cpu_count()
         pool = ThreadPoolExecutor(jobs)
         for name in names:
-            run = functools.partial(self.runs.outputs, self.chapters[name])
+            run = functools.partial(self.runs.run, self.chapters[name])
             self.pending[name] = run if jobs == 1 else pool.submit(run).result
         pool.shutdown(wait=False)
 
-    def _outputs(self, name: str) -> Outputs:
+    def _run(self, name: str) -> Run:
         try:
             return self.pending.pop(name)()
         except BookError as first:
@@ -97,11 +103,14 @@ class Checking:
         raise FailedChecksError("\n".join(faults))
 
     def supply_source(self, app: Sphinx, name: str, source: list[str]) -> None:
-        chapter, outputs = self.chapters[name], self._outputs(name)
-        records = chapter_records(chapter, outputs)
-        self.contents.kept[name] = {"stamp": self.stamps[name], "records": records}
-        source[0] = page_source(self.contents, name, outputs)
-        write_downloads(self.contents, name, outputs)
+        chapter, run = self.chapters[name], self._run(name)
+        self.contents.kept[name] = {
+            "stamp": self.stamps[name],
+            "inputs": run.inputs,
+            "records": chapter_records(chapter, run.outputs),
+        }
+        source[0] = page_source(self.contents, name, run.outputs)
+        write_downloads(self.contents, name, run.outputs)
 
     def stop(self, *_: object) -> None:
         self.runs.stop.set()

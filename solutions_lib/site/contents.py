@@ -24,7 +24,7 @@ class Contents:
 
     @property
     def kept(self) -> dict[str, dict[str, Any]]:
-        """What outlasts the build, for each page that has been read: its stamp and its records."""
+        """What outlasts the build, for each page: its stamp, inputs and records."""
         return self.app.env.__dict__.setdefault("solutions", {})
 
     def records_of(self, name: str) -> list[Record]:

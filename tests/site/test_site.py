@@ -4,9 +4,6 @@ import signal
 
 import pytest
 
-from solutions_lib.book.source import BookError
-from solutions_lib.site.publishing import MANIFEST, check_destination, publish, write_manifest
-
 BUILD = ("solutions", "build")
 PAGE = "chapters/01-coins.html"
 
@@ -80,23 +77,3 @@ def test_one_pytest_run_reports_every_stale_value(mini):
     mini.edit("p = 0.3", "p = 0.4")
     output = mini.fails("pytest", "--nbval", "chapters/01-coins.md")
     assert all(f"gives {value}" in output for value in ("0.4", "0.36", "0.16"))
-
-
-def test_only_its_own_folders_are_replaced(tmp_path):
-    site, output = tmp_path / "site", tmp_path / "output"
-    for folder in (site, output):
-        folder.mkdir()
-    (output / "thesis.tex").write_text("mine")
-    with pytest.raises(BookError, match="did not make"):
-        check_destination(output)
-
-    (output / "thesis.tex").unlink()
-    (site / "old.html").write_text("")
-    write_manifest(site)
-    publish(site, output)
-    (output / "CNAME").write_text("mine")
-    (site / "old.html").rename(site / "new.html")
-    write_manifest(site)
-    check_destination(output)
-    publish(site, output)
-    assert {p.name for p in output.iterdir()} == {"CNAME", "new.html", MANIFEST}

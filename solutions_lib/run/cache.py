@@ -1,0 +1,92 @@
+"""Runs without faults, kept on disk for as long as nothing that they depend on changes."""
+
+import dataclasses
+import functools
+import importlib.metadata
+import json
+import os
+import site
+import sys
+import threading
+from pathlib import Path
+
+from ..book.chapter import Chapter
+from ..book.files import file_digest, read_state, write_state
+from ..book.source import Book
+from .execution import Run, digest, execute
+
+# Python reads these itself, if anything does, and the kernel notes what Python reads.
+_NOT_DATA = (".md", ".py", ".pyi", ".ipynb", ".pdf", ".html", ".log")
+_FOLDERS_THAT_NEVER_RUN = ("site", "export")
+
+
+def _installed_packages() -> list[str]:
+    folders = [*site.getsitepackages(), site.getusersitepackages()]
+    folders += filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    return sorted(
+        digest([package.read_text("METADATA") or package.read_text("PKG-INFO")])
+        for package in importlib.metadata.distributions(path=folders)
+    )
+
+
+def are_unchanged(inputs: dict[str, str]) -> bool:
+    return all(file_digest(Path(path)) == then for path, then in inputs.items())
+
+
+class Runs:
+    """A run is reused if its key is the same and every file that it read is unchanged."""
+
+    def __init__(self, book: Book, folder: Path):
+        self.book, self.folder, self.stop = book, folder, threading.Event()
+        self._digest = functools.cache(file_digest)
+
+    @functools.cached_property
+    def _surroundings(self) -> str:
+        library = self.book.library
+        code = [
+            (file.relative_to(library).as_posix(), file_digest(file))
+            for file in sorted(library.rglob("*.*"))
+            if file.suffix in (".py", ".js", ".json")
+            and file.relative_to(library).parts[0] not in _FOLDERS_THAT_NEVER_RUN
+        ]
+        seed = os.environ.get("SOLUTIONS_SEED") or "0"
+        return digest([code, _installed_packages(), sys.version, seed, str(self.book.root)])
+
+    def _data(self, chapter: Chapter) -> list[tuple[str, str]]:
+        """Files that compiled code or another program could read without the kernel's notice."""
+        code = "\n".join(cell.source for cell in chapter.code)
+        return [
+            (str(file), self._digest(file))
+            for file in self.book.other_files
+            if file.name in code or (file.parent != self.book.root and file.suffix not in _NOT_DATA)
+        ]
+
+    def key(self, chapter: Chapter) -> str:
+        if not chapter.code:
+            return ""
+        cells = [(cell.source, bool(cell.caption), bool(cell.alt)) for cell in chapter.code]
+        return digest([self._surroundings, self._data(chapter), cells])
+
+    def _file(self, chapter: Chapter) -> Path:
+        return self.folder / chapter.path.relative_to(self.book.root).with_suffix(".json")
+
+    def _stored(self, chapter: Chapter) -> Run | None:
+        match read_state(self._file(chapter)):
+            # The seal covers the run too, so a damaged file is not believed.
+            case {"seal": seal, "run": run} if seal == digest([self.key(chapter), run]):
+                return Run.from_json(run) if are_unchanged(run["inputs"]) else None
+        return None
+
+    def store(self, chapter: Chapter, run: Run) -> None:
+        stored = json.loads(json.dumps(dataclasses.asdict(run)))
+        write_state(
+            self._file(chapter), {"seal": digest([self.key(chapter), stored]), "run": stored}
+        )
+
+    def run(self, chapter: Chapter) -> Run:
+        """From the cache, or else from a fresh kernel. A fault raises a BookError."""
+        if not chapter.code:
+            return Run()
+        if not (run := self._stored(chapter)):
+            self.store(chapter, run := execute(chapter, self.book, self.stop))
+        return run

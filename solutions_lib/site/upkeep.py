@@ -1,0 +1,70 @@
+"""Keeping Sphinx's output folder true: no withdrawn page stays, and no damaged state is used."""
+
+from pathlib import Path
+
+from sphinx.application import Sphinx
+
+from ..book.files import file_digest, read_state, write_state
+from ..run.execution import digest
+from .contents import Contents
+from .downloads import downloads_of
+from .folder import files_in, own_files, remove, write_manifest
+
+SEAL = "seal.json"
+_PAGE_MARK = b'data-content_root=".'
+
+
+def _seal(site: Path, doctrees: Path) -> str:
+    files = [site / name for name in own_files(site) or ()]
+    files += [*doctrees.rglob("*.doctree"), doctrees / "environment.pickle"]
+    return digest((str(file), file_digest(file)) for file in sorted(files))
+
+
+def is_intact(site: Path, doctrees: Path) -> bool:
+    """Whether the last build finished, and all that it wrote is still as it was."""
+    return bool(read_state(doctrees / SEAL) == _seal(site, doctrees))
+
+
+class Upkeep:
+    def __init__(self, app: Sphinx, contents: Contents):
+        self.contents, self.site, self.doctrees = contents, Path(app.outdir), Path(app.doctreedir)
+        if not is_intact(self.site, self.doctrees):  # Sphinx then starts afresh.
+            (self.doctrees / "environment.pickle").unlink(missing_ok=True)
+            (self.site / ".buildinfo").unlink(missing_ok=True)
+        own = own_files(self.site) or set()
+        self.others = {name: self._changed_at(name) for name in files_in(self.site) - own}
+        write_manifest(self.site, own)
+
+    def _changed_at(self, name: str) -> int:
+        return (self.site / name).stat().st_mtime_ns
+
+    def _withdrawn(self, own: set[str]) -> set[str]:
+        """Notebooks, and pages that Sphinx wrote, which the book no longer has."""
+        names = self.contents.chapters
+        extra = [
+            "search",
+            "genindex",
+            "py-modindex",
+            *self.contents.app.config.html_additional_pages,
+        ]
+        current = {f"{name}.html" for name in [*names, *extra]}
+        current.update(*(downloads_of(self.contents, name).values() for name in names))
+        return {
+            name
+            for name in own - current
+            if name.startswith("notebooks/")
+            or (name.endswith(".html") and _PAGE_MARK in (self.site / name).read_bytes())
+        }
+
+    def finish(self, app: Sphinx, error: Exception | None) -> None:
+        own = {n for n in files_in(self.site) if self.others.get(n) != self._changed_at(n)}
+        is_whole = error is None and app.builder.name == "html"
+        withdrawn = self._withdrawn(own) if is_whole else set()
+        remove(self.site, withdrawn)
+        write_manifest(self.site, own - withdrawn)
+        if error is None:
+            write_state(self.doctrees / SEAL, _seal(self.site, self.doctrees))
+
+
+def setup(app: Sphinx, contents: Contents) -> None:
+    app.connect("build-finished", Upkeep(app, contents).finish, priority=900)
