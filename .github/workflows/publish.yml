@@ -18,20 +18,42 @@ jobs:
       SOLUTIONS_REQUIRE_BROWSER: "1"
       SOLUTIONS_BROWSER: google-chrome
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: constraints.txt
       - run: make book
       - run: make test
+      - name: Plant mistakes in the whole book
+        run: .venv/bin/solutions mutate
       - name: Reproduce the outputs of the solved notebooks
         run: .venv/bin/pytest --nbval _build/html/notebooks/solved
       - if: matrix.python == '3.11'
-        uses: actions/upload-pages-artifact@v3
+        uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
+
+  other-systems:
+    runs-on: ${{ matrix.system }}
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest, macos-15-intel]
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.13"
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - name: Install without a compiler
+        run: "python -m pip install --only-binary :all: --requirement requirements.txt"
+      - name: The library's tests
+        run: python -m pytest tests/answers tests/figures tests/formulas tests/inference solutions_lib
+      - name: Build, check and publish a book of one chapter
+        run: python -m pytest tests/site/test_site.py tests/site/test_folder.py tests/run/test_bridge.py
 
   deploy:
     if: github.event_name == 'push'
@@ -46,4 +68,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

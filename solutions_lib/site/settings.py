@@ -49,6 +49,10 @@ FIXED = {
     "nb_custom_formats": {".md": "solutions_lib.site.pages.read_prepared"},
     "nb_execution_mode": "off",
 }
+_SWITCHED = {
+    "use_jupyterbook_latex": "sphinx_jupyterbook_latex",
+    "use_multitoc_numbering": "sphinx_multitoc_numbering",
+}
 
 
 def configure(app: Sphinx, book: Book) -> None:
@@ -65,6 +69,9 @@ def configure(app: Sphinx, book: Book) -> None:
     for name, value in (DEFAULTS | {"include_patterns": included}).items():
         if name not in chosen:
             app.config[name] = value
+    for switch, extension in _SWITCHED.items():  # Jupyter Book has already listed them.
+        if not app.config[switch] and extension in app.config.extensions:
+            app.config.extensions.remove(extension)
     for name, value in FIXED.items():
         app.config[name] = value
 

@@ -143,13 +143,15 @@ def test_a_folder_of_other_files_is_refused(mini):
 @pytest.mark.parametrize("command", [("solutions", "build"), ("jupyter-book", "build", ".")])
 def test_a_build_survives_damage_to_all_its_state_and_drops_a_withdrawn_page(mini, command):
     mini.passes(*command)
-    page = (mini.site / "chapters" / "01-coins.html").read_bytes()
+    before = set(mini.published())
     for file in (mini.root / "_build").rglob("*"):
         if file.is_file() and "mathjax" not in file.parts:
             file.write_bytes(b"")
     write(mini.site, {"chapters/mine.html": "mine"})
     mini.passes(*command)
-    assert (mini.site / "chapters" / "01-coins.html").read_bytes() == page
+    assert before < set(mini.published())
+    assert b"Why may we multiply" in (mini.site / "chapters" / "01-coins.html").read_bytes()
+    assert all((mini.site / name).read_bytes() for name in ("answers.json", "_static/book.css"))
 
     mini.chapter.rename(mini.chapter.with_name("01-tosses.md"))
     mini.edit("01-coins", "01-tosses", "_toc.yml")
