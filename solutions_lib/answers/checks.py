@@ -1,21 +1,19 @@
 """The calls that a chapter makes: ``answer`` and ``step``."""
 
-import contextlib
-import os
-import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextvars import ContextVar
+from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
 import sympy as sp
 from numpy.typing import ArrayLike
 
+from . import receivers
+from .call_site import refuse_empty_evidence
 from .claim import Claim, DisagreementError
-from .records import record, result_line
+from .ids import ResultId
 from .summaries import Summary
 
-_collector: ContextVar[list[Claim] | None] = ContextVar("collector", default=None)
+_KINDS_OF_EVIDENCE = ("symbolic", "exact", "simulated")
 
 
 class Details(TypedDict, total=False):
@@ -34,7 +32,7 @@ def answer(
     label: str,
     stated: str,
     *,
-    slips: Mapping[str, str] | None = None,
+    slips: Mapping[Any, str] | None = None,
     **details: Unpack[Details],
 ) -> None:
     """Check a result against evidence and display it. A mismatch raises.
@@ -43,13 +41,21 @@ def answer(
         id: unique and stable, such as ``"20.2b.size"``: exercise, part and a name.
         label: LaTeX for the left-hand side.
         stated: a formula, a fraction, a rounded decimal, an interval, a matrix or a verdict.
-        slips: well-known wrong answers, each with the reply it gets. They must be wrong.
+        slips: well-known wrong answers, each with the reply it gets. A slip is text, or is
+            computed from the givens: a number, or a tuple for an interval. It must be wrong.
         details: the evidence and its setting. ``symbolic`` is a SymPy result. ``exact`` is a
             computed number or, for a formula, a function of its symbols. ``simulated`` is a
             summary of ``simulate``. ``where`` holds conditions such as ``"n >= 3"``, ``symbols``
             those outside the book's notation, ``samples`` the data for a formula in summaries
             such as ``xbar``, ``choices`` the options of a verdict, and ``offer`` more
             names for the answer box to allow, where their absence would give the answer away.
+
+    Returns:
+        Nothing. The result is displayed in a notebook, and printed elsewhere.
+
+    Raises:
+        AssertionError: the evidence contradicts the stated value.
+        ValueError: the check cannot be made, or could not have failed.
 
     >>> from solutions_lib import families
     >>> answer("mine.variance", "V", "1/theta^2", symbolic=families.exponential.variance())
@@ -61,66 +67,33 @@ def answer(
 def step(id: str, label: str, stated: str, **details: Unpack[Details]) -> None:
     """Like ``answer``, for an intermediate value or a table of them. It gets no answer box.
 
+    Returns:
+        Nothing. The result is displayed in a notebook, and printed elsewhere.
+
     >>> step("mine.roots", "r", "[1.414, 1.732]", exact=[2**0.5, 3**0.5])
     mine.roots: [1.414, 1.732] (checked)
     """
     _check(id, label, stated, False, {}, details)
 
 
-@contextlib.contextmanager
-def collecting() -> Iterator[list[Claim]]:
-    """Gather the checks that pass, and display nothing."""
-    token = _collector.set(claims := list[Claim]())
-    try:
-        yield claims
-    finally:
-        _collector.reset(token)
-
-
-def _verified(
-    id: str, label: str, text: str, has_box: bool, slips: Mapping[str, str], details: Details
-) -> Claim:
-    setting: dict[str, Any] = dict(details)
-    evidence: dict[str, Any] = {
-        kind: setting.pop(kind) for kind in ("symbolic", "exact", "simulated") if kind in setting
-    }
-    if undecided := [kind for kind, value in evidence.items() if value is None]:
-        raise ValueError(f"the {undecided[0]} evidence is None, which decides nothing")
-    claim = Claim(id, label, text, has_box, evidence, slips=slips, **setting)
-    claim.verify(text)
-    for slip in slips:
-        with contextlib.suppress(DisagreementError):
-            claim.verify(slip)
-            raise ValueError(f"the slip {slip} agrees with the evidence, so it is no slip")
-    return claim
-
-
 def _check(
-    id: str, label: str, text: str, has_box: bool, slips: Mapping[str, str], details: Details
+    id: str, label: str, text: str, has_box: bool, slips: Mapping[Any, str], details: Details
 ) -> None:
     __tracebackhide__ = True
-    claims = _collector.get()
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    setting: dict[str, Any] = dict(details)
+    evidence = {kind: setting.pop(kind) for kind in _KINDS_OF_EVIDENCE if kind in setting}
+    claim = None
     try:
-        claim = _verified(id, label, text, has_box, slips, details)
+        if unknown := sorted(setting.keys() - Details.__annotations__.keys()):
+            options = ", ".join(Details.__annotations__)
+            raise ValueError(f"there is no option {unknown[0]}; the options are {options}")
+        claim = Claim(id, label, text, has_box, evidence, replies=slips, **setting)
+        claim.check()
+        refuse_empty_evidence(claim, sys._getframe(2))
     except (DisagreementError, ValueError, TimeoutError) as error:
-        place = re.match(r"((\w+)\.\d+)([a-z]?)\.", id)
-        part = f"({place[3]})" if place and place[3] else ""
-        origin = f"Chapter {place[2]}, exercise {place[1]}{part}, " if place else ""
-        message = f"{origin}result {id}: {str(error).rstrip('.')}."
-        if claims is None and shell and os.environ.get("SOLUTIONS_UNATTENDED"):
-            # The build and pytest fail on this record. Going on lets them list every stale value.
-            shell.display_pub.publish(
-                {"text/plain": message}, {"solutions": {"id": id, "failure": message}}
-            )
-            return
+        origin = f"{parts.place}, " if (parts := ResultId.parse(id)) else ""
         kind = DisagreementError if isinstance(error, DisagreementError) else ValueError
-        raise kind(message) from None
-    plain = f"{id}: {text} (checked)"
-    if claims is not None:
-        claims.append(claim)
-    elif shell:
-        data = {"text/markdown": result_line(claim), "text/plain": plain}
-        shell.display_pub.publish(data, {"solutions": record(claim)})
+        placed = kind(f"{origin}result {id}: {str(error).rstrip('.')}.")
+        receivers.current().failed(receivers.Failure(id, placed, claim))
     else:
-        print(plain)
+        receivers.current().passed(claim)

@@ -11,27 +11,20 @@ import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
-from ..formulas.symbols import Point
+from ..formulas.evaluation import value_at
 from ..formulas.syntax import names_in
-from ..inference.simulation import Estimate, SimulatedCdf
-from ..numerics.expressions import numeric
-from . import monte_carlo
+from ..inference.simulation import Estimate
+from . import monte_carlo, rounding
 from .equality import one_branch, proves_equal
-from .scope import Scope
-from .stated import Entry, Stated, verdict_choices
-from .summaries import Summary, argument_names, call_with
+from .scope import Scope, Trial, described
+from .slips import Slip, read_slips
+from .stated import Entry, Stated, nested, verdict_choices
+from .summaries import Summary, argument_names
+from .trials import Trials
 
 
 class DisagreementError(AssertionError):
     """The evidence contradicts the stated value. A check that cannot be made is a ValueError."""
-
-
-def value_at(expression: sp.Expr, point: Point) -> float:
-    """A real value, or NaN where there is none."""
-    value = expression.xreplace(point).evalf(25, chop=1e-100)
-    if value.is_Float and value._prec <= 1:  # Digits were lost without end: an unproved zero.
-        return 0.0
-    return float(value) if value.is_extended_real and value.is_number else math.nan
 
 
 @dataclass
@@ -48,11 +41,13 @@ class Claim:
     samples: Sequence[ArrayLike] = ()
     choices: Sequence[str] = ()
     offer: Sequence[str] = ()
-    slips: Mapping[str, str] = field(default_factory=dict)
+    replies: Mapping[Any, str] = field(default_factory=dict)  # To each slip, as it was given.
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
             raise ValueError(f"the stated value must be text, not {self.text!r}")
+        if undecided := [kind for kind, value in self.evidence.items() if value is None]:
+            raise ValueError(f"the {undecided[0]} evidence is None, which decides nothing")
         if not {"symbolic", "exact"} & set(self.evidence):
             raise ValueError("there is no symbolic or exact evidence")
         self.choices = verdict_choices(self.text, self.choices)
@@ -62,8 +57,12 @@ class Claim:
         return Stated.read(self.text)
 
     @functools.cached_property
+    def slips(self) -> list[Slip]:
+        return read_slips(self.replies, self.choices or self.stated)
+
+    @functools.cached_property
     def scope(self) -> Scope:
-        texts = [] if self.choices else [self.text, *self.slips]
+        texts = [] if self.choices else [self.text, *(slip.text for slip in self.slips)]
         names = {name for text in texts for name in names_in(Stated.read(text).tree)}
         derived = {
             s
@@ -83,23 +82,32 @@ class Claim:
         return callable(exact) and not isinstance(exact, sp.Basic)
 
     @functools.cached_property
-    def _exact(self) -> list[tuple[Point, Any]]:
-        if not self.is_function:
-            return [({}, self.evidence["exact"])]
-        return [
-            (point, call_with(self.evidence["exact"], self.scope.arguments(point, index)))
-            for index, point in enumerate(self.scope.points[: max(3, len(self.samples))])
-        ]
+    def _trials(self) -> Trials:
+        entries = [] if self.choices else self.stated.entries
+        for entry in entries:
+            entry.expression(self.scope.symbols)  # This names any fault in the formula.
+        formulas = [entry.tree for entry in entries if entry.places is None]
+        function = self.evidence["exact"] if self.is_function else None
+        return Trials(self.scope, formulas, function, is_proved="symbolic" in self.evidence)
+
+    @property
+    def trials(self) -> list[Trial]:
+        """Where formulas are compared, here and in the answer box."""
+        return [finding.trial for finding in self._trials.findings]
+
+    @property
+    def exact_findings(self) -> list[tuple[Trial, Any]]:
+        if self.is_function:
+            return [(finding.trial, finding.value) for finding in self._trials.findings]
+        return [(Trial({}), self.evidence["exact"])] if "exact" in self.evidence else []
 
     @functools.cached_property
-    def _symbolic(self) -> list[sp.Expr]:
+    def derived(self) -> list[sp.Expr]:
+        """The symbolic evidence, entry by entry, in the scope's symbols."""
         expressions = []
         for part in self._flat(self.evidence["symbolic"]):
-            part = (
-                sp.Rational(part.numerator, part.denominator)
-                if isinstance(part, Rational)
-                else part
-            )
+            if isinstance(part, Rational):
+                part = sp.Rational(part.numerator, part.denominator)
             if isinstance(part, sp.Basic) and part.has(sp.Integral, sp.Sum, sp.Limit):
                 raise ValueError(f"SymPy left the evidence {part} unevaluated")
             if not isinstance(part, sp.Expr) or part.has(sp.Float):
@@ -117,23 +125,40 @@ class Claim:
             raise ValueError(f"the evidence has shape {values.shape}, the stated value {shape}")
         return list(values.ravel())
 
-    def _numbers(self, evidence: Any) -> list[float]:
+    def numbers(self, evidence: Any) -> list[float]:
+        """Exact evidence, entry by entry."""
         parts = self._flat(evidence)
         if any(
             isinstance(p, bool | np.bool_ | str | Estimate) or np.iscomplexobj(p) for p in parts
         ):
             raise ValueError(f"exact evidence must be computed real numbers, not {evidence!r}")
-        return [float(part) for part in parts]
+        try:
+            return [float(part) for part in parts]
+        except TypeError:
+            raise ValueError(f"exact evidence must be real numbers, not {evidence!r}") from None
 
     @functools.cached_property
     def unrounded(self) -> list[sp.Expr]:
         """The stated value, with each rounded number replaced by the one that was found."""
         values = [entry.expression(self.scope.symbols) for entry in self.stated.entries]
-        found = self._numbers(self._exact[0][1]) if "exact" in self.evidence else self._symbolic
+        exact = self.exact_findings
+        found = self.numbers(exact[0][1]) if exact else self.derived
         return [
             value if entry.places is None else sp.Float(sp.N(precise, 17), 17)
             for entry, value, precise in zip(self.stated.entries, values, found, strict=True)
         ]
+
+    def check(self) -> None:
+        """Raise unless the evidence confirms the stated value, and contradicts each slip."""
+        self.verify(self.text)
+        if not self.choices:
+            self._trials.refuse_if_blind()
+        for slip in self.slips:
+            try:
+                self.verify(slip.text)
+            except DisagreementError:
+                continue
+            raise ValueError(f"the slip {slip.text} agrees with the evidence, so it is no slip")
 
     def verify(self, text: str) -> None:
         """Raise unless every piece of evidence agrees with ``text``."""
@@ -143,98 +168,122 @@ class Claim:
         if stated.shape != self.stated.shape:
             raise ValueError(f"{text} has another shape than {self.text}")
         if "symbolic" in self.evidence:
-            for entry, derived in zip(stated.entries, self._symbolic, strict=True):
-                self._verify_symbolic(text, entry, derived)
+            self._verify_symbolic(text, stated)
         if "exact" in self.evidence:
-            if not self.is_function and set(names_in(stated.tree)) & set(self.scope.symbols):
-                raise ValueError("exact evidence for a formula must be a function of its symbols")
-            for point, evidence in self._exact:
-                found = self._numbers(evidence)
-                if not all(
-                    [self._agrees(e, point, f) for e, f in zip(stated.entries, found, strict=True)]
-                ):
-                    raise DisagreementError(self._report(text, stated, point, found))
+            self._verify_exact(text, stated)
         if "simulated" in self.evidence:
-            for value, simulated in zip(
-                self.unrounded, self._flat(self.evidence["simulated"]), strict=True
-            ):
-                if conflict := _simulation_conflict(value, simulated):
-                    place = _place(simulated.simulation.point)
+            simulations = self._flat(self.evidence["simulated"])
+            for value, simulated in zip(self.unrounded, simulations, strict=True):
+                if conflict := monte_carlo.conflict(value, simulated):
+                    place = described(simulated.simulation.point)
                     raise DisagreementError(
                         f"stated {text}, but simulation{place} gives {conflict}"
                     )
         return None
 
-    def _agrees(self, entry: Entry, point: Point, found: float) -> bool:
-        if math.isnan(found):
-            raise ValueError(f"the evidence is NaN or not real{_place(point)}")
-        return entry.agrees(value_at(entry.expression(self.scope.symbols), point), found)
-
-    def _report(self, text: str, stated: Stated, point: Point, found: list[float]) -> str:
-        shown = [
-            f"{value:.10g}"
-            if entry.places is None
-            else f"{value:.{max(entry.places, 0)}f} ({value:.10g})"
-            for entry, value in zip(stated.entries, found, strict=True)
+    def _first_difference(
+        self, stated: Stated, findings: Sequence[tuple[Trial, list[float]]]
+    ) -> tuple[Trial, list[float], list[float]] | None:
+        """The first trial in which an entry differs, with the stated and the found values there."""
+        expressions = [entry.expression(self.scope.symbols) for entry in stated.entries]
+        scales = [
+            self._trials.scale(entry.tree) if expression.free_symbols else 0.0
+            for entry, expression in zip(stated.entries, expressions, strict=True)
         ]
-        report = f"stated {text}, but exact evidence gives {', '.join(shown)}{_place(point)}"
-        if point:
-            values = (value_at(e.expression(self.scope.symbols), point) for e in stated.entries)
-            report += f", where the stated value is {', '.join(f'{v:.10g}' for v in values)}"
-        return report
+        for trial, found in findings:
+            if any(map(math.isnan, found)):
+                raise ValueError(
+                    f"the evidence is NaN or not real{trial}"
+                    + ". If the result does not hold there, say so with where=" * bool(trial.point)
+                )
+            values = [value_at(expression, trial.point) for expression in expressions]
+            if not all(map(_agrees, stated.entries, values, found, scales)):
+                return trial, values, found
+        return None
 
-    def _verify_symbolic(self, text: str, entry: Entry, derived: sp.Expr) -> None:
-        if not all(self._agrees(entry, p, value_at(derived, p)) for p in self.scope.points[:3]):
-            about = f" = {float(derived):.10g}" if derived.is_number else ""
-            raise DisagreementError(f"stated {text}, but symbolic evidence gives {derived}{about}")
-        if entry.places is not None and derived.is_number:
-            return
-        if not proves_equal(entry.expression(self.scope.symbols), derived, self.scope):
-            raise ValueError(
-                f"SymPy cannot decide whether {text} equals {derived}. Narrow the ranges with "
-                "where=, or give the evidence as exact="
-            )
+    def _verify_exact(self, text: str, stated: Stated) -> None:
+        if not self.is_function and set(names_in(stated.tree)) & set(self.scope.symbols):
+            raise ValueError("exact evidence for a formula must be a function of its symbols")
+        findings = [(trial, self.numbers(value)) for trial, value in self.exact_findings]
+        if difference := self._first_difference(stated, findings):
+            trial, values, found = difference
+            shown = nested(list(map(_beside, stated.entries, found)), stated.shape)
+            report = f"stated {text}, but exact evidence gives {shown}{trial}"
+            report += _stated_there(trial, values, stated)
+            if any(v == 0 < abs(f) < 1e-8 for v, f in zip(values, found, strict=True)):
+                report += ". If that is only numerical error, round the evidence to its accuracy"
+            raise DisagreementError(report)
 
-    def _verify_verdict(self, text: str) -> None:
+    def _verify_symbolic(self, text: str, stated: Stated) -> None:
+        findings = [(t, [value_at(part, t.point) for part in self.derived]) for t in self.trials]
+        if difference := self._first_difference(stated, findings):
+            trial, values, found = difference
+            shown = nested([_with_value(part) for part in self.derived], stated.shape)
+            report = f"stated {text}, but symbolic evidence gives {shown}"
+            if trial.point:
+                there = nested([rounding.written(v, None) for v in found], stated.shape)
+                report += f", which is {there}{trial}{_stated_there(trial, values, stated)}"
+            raise DisagreementError(report)
+        for entry, derived in zip(stated.entries, self.derived, strict=True):
+            is_rounding = entry.places is not None and derived.is_number
+            expression = entry.expression(self.scope.symbols)
+            if not is_rounding and not proves_equal(expression, derived, self.scope):
+                raise ValueError(
+                    f"SymPy cannot decide whether {entry.text} equals {derived}. Narrow the "
+                    "ranges with where=, or give the evidence as exact="
+                )
+
+    def verdicts(self) -> list[tuple[str, Trial, str]]:
+        """The choice that each piece of evidence makes, after its kind and its trial."""
         if "simulated" in self.evidence:
             raise ValueError("a verdict cannot be simulated; simulate the number behind it")
-        findings = [("exact", *pair) for pair in self._exact] if "exact" in self.evidence else []
+        findings = [("exact", trial, value) for trial, value in self.exact_findings]
         if "symbolic" in self.evidence:
-            findings.append(("symbolic", {}, self.evidence["symbolic"]))
-        for route, point, found in findings:
-            is_truth = isinstance(found, bool | np.bool_ | sp.logic.boolalg.BooleanAtom)
-            if is_truth and len(self.choices) == 2:
-                found = self.choices[0 if found else 1]
-            if not isinstance(found, str) or found not in self.choices:
-                raise ValueError(f"the evidence {found!r} does not decide among {self.choices}")
+            findings.append(("symbolic", Trial({}), self.evidence["symbolic"]))
+        return [(kind, trial, self._choice(value)) for kind, trial, value in findings]
+
+    def _choice(self, found: Any) -> str:
+        is_truth = isinstance(found, bool | np.bool_ | sp.logic.boolalg.BooleanAtom)
+        if is_truth and len(self.choices) == 2:
+            return self.choices[0 if found else 1]
+        if not isinstance(found, str) or found not in self.choices:
+            raise ValueError(f"the evidence {found!r} does not decide among {self.choices}")
+        return found
+
+    def _verify_verdict(self, text: str) -> None:
+        for kind, trial, found in self.verdicts():
             if found != text:
                 raise DisagreementError(
-                    f'stated "{text}", but {route} evidence gives "{found}"{_place(point)}'
+                    f'stated "{text}", but {kind} evidence gives "{found}"{trial}'
                 )
 
 
-def _place(point: Mapping[Any, Any]) -> str:
-    values = ", ".join(f"{name} = {float(value):.6g}" for name, value in point.items())
-    return values and f" at {values}"
+def _agrees(entry: Entry, stated: float, found: float, scale: float) -> bool:
+    if entry.places is None:
+        return rounding.is_equal(stated, found, scale)
+    return rounding.is_rounding(stated, entry.places, found)
 
 
-def _simulation_conflict(value: sp.Expr, simulated: Any) -> str | None:
-    if not isinstance(simulated, Estimate | SimulatedCdf):
-        raise ValueError("simulated evidence must be a summary of simulate(...), such as .mean")
-    run, variable = simulated.simulation, getattr(simulated, "variable", None)
-    if len(run.values) < monte_carlo.FEWEST_DRAWS:
-        raise ValueError(
-            f"a simulation needs {monte_carlo.FEWEST_DRAWS:,} draws to catch a mistake"
-        )
-    symbols = {s.name: s for s in value.free_symbols}
-    if missing := sorted(set(symbols) - {*run.point, variable}):
-        raise ValueError(
-            f'the simulation has no value of {missing[0]}; give it at={{"{missing[0]}": ...}}'
-        )
-    point = {
-        s: sp.Rational(str(run.point[name])) for name, s in symbols.items() if name != variable
-    }
-    if isinstance(simulated, Estimate):
-        return monte_carlo.estimate_conflict(simulated, value_at(value, point))
-    cdf = numeric([symbols.get(simulated.variable, sp.Dummy())], value.xreplace(point))
-    return monte_carlo.cdf_conflict(run.values, cdf)
+def _beside(entry: Entry, found: float) -> str:
+    """What to state instead, and the number behind it."""
+    rounded, full = rounding.written(found, entry.places), rounding.written(found, None)
+    return (
+        full
+        if entry.places is None or float(rounded.replace("oo", "inf")) == found
+        else (f"{rounded} ({full})")
+    )
+
+
+def _with_value(derived: sp.Expr) -> str:
+    if derived.is_number and derived.is_finite and not derived.is_Integer:
+        return f"{derived} = {rounding.written(value_at(derived, {}), None)}"
+    return str(derived)
+
+
+def _stated_there(trial: Trial, values: list[float], stated: Stated) -> str:
+    if not trial.point:
+        return ""
+    if any(map(math.isnan, values)):
+        return ", where the stated formula has no value"
+    there = nested([rounding.written(value, None) for value in values], stated.shape)
+    return f", where the stated value is {there}"

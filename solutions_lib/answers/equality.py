@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 
 import sympy as sp
 
-from ..formulas.symbols import probe_points
+from ..formulas.functions import Phi
+from ..formulas.points import narrowed, probe_points
 from ..numerics.deadline import within_deadline
 from .scope import Scope
 
@@ -35,13 +36,7 @@ def _unconstrained(scope: Scope) -> dict[sp.Symbol, sp.Expr]:
     """Each symbol written so that its range follows from assumptions that SymPy understands."""
     forms = {}
     for variable in scope.symbols.values():
-        low, high = variable.low, variable.high
-        for part in (p for c in scope.conditions for p in sp.And.make_args(c)):
-            if isinstance(part, sp.core.relational.Relational):
-                if part.gts == variable and part.lts.is_number:
-                    low = max(low, part.lts)
-                if part.lts == variable and part.gts.is_number:
-                    high = min(high, part.gts)
+        low, high = narrowed(variable, scope.conditions)
         if variable.is_integer:
             if low.is_finite and low > 1:
                 forms[variable] = low + sp.Dummy(integer=True, nonnegative=True)
@@ -55,6 +50,7 @@ def _unconstrained(scope: Scope) -> dict[sp.Symbol, sp.Expr]:
 
 
 def _forms(difference: sp.Expr, scope: Scope) -> Iterator[sp.Expr]:
+    difference = difference.rewrite(Phi, sp.erf)
     within_range = difference.xreplace(_unconstrained(scope))
     within_range = within_range.replace(sp.log, lambda inner: sp.log(sp.factor(inner)))
     within_range = within_range.replace(

@@ -4,9 +4,9 @@ import functools
 import html
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ..formulas.javascript import Scripts
+from .schema import Key
 
 # In the order in which they load. The site serves the same files.
 SCRIPTS = [Path(__file__).with_name(name) for name in ("reader.js", "judge.js")]
@@ -37,5 +37,5 @@ def _scripts() -> Scripts:
     return Scripts(*SCRIPTS)
 
 
-def judge(key: dict[str, Any], attempt: str) -> Verdict:
+def judge(key: Key, attempt: str) -> Verdict:
     return Verdict(**_scripts().call("Judge.judge", key, attempt))

@@ -2,21 +2,52 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+import sympy as sp
 from scipy import special
 
-from ..inference.simulation import Estimate
-from ..numerics.expressions import Array
+from ..formulas.evaluation import value_at
+from ..inference.simulation import Estimate, SimulatedCdf
+from ..numerics.expressions import Array, numeric
 
+# How often a right value fails: in the exact tests, and, by the normal approximation, for a mean.
 LEVEL = 1e-7
 STANDARD_ERRORS = 5
+LEVEL_FOR_A_MEAN = math.erfc(STANDARD_ERRORS / math.sqrt(2))
+EXACTLY_TESTED = ("probability", "distribution")
 LARGEST_RELATIVE_ERROR = 0.01
 FEWEST_DRAWS = 10_000
 
 
-def estimate_conflict(estimate: Estimate, value: float) -> str | None:
-    """How the estimate contradicts ``value``, if it does."""
+def false_alarm_rate(kind: str) -> float:
+    """The chance that a right value fails against one simulation of this kind."""
+    return LEVEL if kind in EXACTLY_TESTED else LEVEL_FOR_A_MEAN
+
+
+def conflict(value: sp.Expr, simulated: Any) -> str | None:
+    """How a summary of ``simulate`` contradicts ``value``, if it does."""
+    if not isinstance(simulated, Estimate | SimulatedCdf):
+        raise ValueError("simulated evidence must be a summary of simulate(...), such as .mean")
+    run, variable = simulated.simulation, getattr(simulated, "variable", None)
+    if len(run.values) < FEWEST_DRAWS:
+        raise ValueError(f"a simulation needs {FEWEST_DRAWS:,} draws to catch a mistake")
+    symbols = {s.name: s for s in value.free_symbols}
+    if missing := sorted(set(symbols) - {*run.point, variable}):
+        raise ValueError(
+            f'the simulation has no value of {missing[0]}; give it at={{"{missing[0]}": ...}}'
+        )
+    point = {
+        s: sp.Rational(str(run.point[name])) for name, s in symbols.items() if name != variable
+    }
+    if isinstance(simulated, Estimate):
+        return _estimate_conflict(simulated, value_at(value, point))
+    cdf = numeric([symbols.get(simulated.variable, sp.Dummy())], value.xreplace(point))
+    return _cdf_conflict(run.values, cdf)
+
+
+def _estimate_conflict(estimate: Estimate, value: float) -> str | None:
     draws = len(estimate.simulation.values)
     if estimate.kind == "probability":
         count = round(estimate.value * draws)
@@ -39,7 +70,7 @@ def estimate_conflict(estimate: Estimate, value: float) -> str | None:
     return None if consistent else f"{estimate}, not {value:.5g}"
 
 
-def cdf_conflict(values: Array, cdf: Callable[[Array], Array]) -> str | None:
+def _cdf_conflict(values: Array, cdf: Callable[[Array], Array]) -> str | None:
     """The Dvoretzky–Kiefer–Wolfowitz test, which holds its level for discrete laws too."""
     ordered = np.sort(values)
     points = np.unique(ordered[np.linspace(0, len(ordered) - 1, 2000).astype(int)])

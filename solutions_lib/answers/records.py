@@ -1,107 +1,129 @@
-"""What a passed check leaves behind: a line for the reader, and a record for the book."""
+"""The record that a passed check leaves for the book, with the key for its answer box."""
 
+import json
 import math
-import re
+import warnings
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from ..formulas.symbols import symbol
-from .claim import Claim, value_at
-from .latex import typeset, typeset_stated
+from ..formulas.evaluation import value_at
+from .claim import Claim
+from .schema import (
+    CheckRecord,
+    ChoiceKey,
+    EntryRecord,
+    Key,
+    KeyEntry,
+    KeySlip,
+    Number,
+    SymbolRecord,
+    ValueKey,
+)
+from .scope import Scope, Trial
+from .slips import Slip
 from .stated import Entry, Stated
 
+_SAME_NUMBER = 1e-11  # Relative. A decimal this near the value found is that value, not a rounding.
 
-def _simulations(claim: Claim) -> list[Any]:
+
+def _number(value: float) -> Number:
+    return value if math.isfinite(value) else json.dumps(value)
+
+
+def simulations_of(claim: Claim) -> list[Any]:
     return list(np.ravel(np.array(claim.evidence.get("simulated", ()), dtype=object)))
 
 
-def _how_checked(claim: Claim) -> str:
-    """It names no simulated number, so the output is the same under every seed."""
-    routes = []
-    if "symbolic" in claim.evidence:
-        routes.append("by symbolic derivation")
-    if "exact" in claim.evidence:
-        where = " on explicit samples" if claim.samples else " at three points"
-        routes.append("by direct computation" + (where if claim.is_function else ""))
-    if simulations := _simulations(claim):
-        run = simulations[0].simulation
-        symbols = {name: symbol(name) for name in run.point} | claim.scope.symbols
-        point = r",\ ".join(f"{symbols[name].tex} = {v:.4g}" for name, v in run.point.items())
-        routes.append(f"by {len(run.values):,} simulated samples at ${point}$")
-    return "Checked " + " and ".join(routes) + "."
+def is_rounded(entry: Entry, precise: sp.Expr) -> bool:
+    """Whether an entry is a decimal that stops short of the value behind it."""
+    if entry.places is None:
+        return False
+    return not math.isclose(float(precise), float(entry.text), rel_tol=_SAME_NUMBER)
 
 
-def result_line(claim: Claim) -> str:
-    symbols = claim.scope.symbols
-    if claim.choices:
-        result = rf"{claim.label}\text{{: {claim.text}}}"
+def _key_entry(claim: Claim, entry: Entry, precise: sp.Expr, rounded: bool) -> KeyEntry:
+    values = [_number(value_at(precise, trial.point)) for trial in claim.trials]
+    return KeyEntry(values=values, places=entry.places, rounded=rounded)
+
+
+def _key_slip(claim: Claim, slip: Slip) -> KeySlip:
+    entries = Stated.read(slip.text).entries
+    if slip.numbers is None:
+        values = [entry.expression(claim.scope.symbols) for entry in entries]
+        rounded = [entry.places is not None for entry in entries]
     else:
-        sign = r"\approx" if any(entry["rounded"] for entry in _entries(claim)) else "="
-        outside_brackets = re.sub(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}", "", claim.label)
-        if r"\text" in claim.label and re.search(r"[=<>]|\\[lg]e\b", outside_brackets):
-            # "power at n = 138 ≈ 0.9" would read as a false equation.
-            sign = r"\text{ is }" if sign == "=" else r"\text{ is about }"
-        result = f"{claim.label} {sign} {typeset_stated(claim.stated, symbols)}"
-    if claim.scope.where:
-        result += r" \qquad (" + r",\ ".join(typeset(c, symbols) for c in claim.scope.where) + ")"
-    if claim.has_box:
-        return f"$$\n{result}\n$$\n\n<small>✓ {_how_checked(claim)}</small>"
-    return rf"$\displaystyle {result}$ &emsp;<small>✓ {_how_checked(claim)}</small>"
+        values = [sp.Float(number) for number in slip.numbers]
+        rounded = list(map(is_rounded, entries, values))
+    parts = zip(entries, values, rounded, strict=True)
+    return KeySlip(text=slip.text, entries=[_key_entry(claim, *p) for p in parts], reply=slip.reply)
 
 
-def _entry(claim: Claim, entry: Entry, precise: sp.Expr | None = None) -> dict[str, Any]:
-    """An entry's values at the scope's points. JSON has no infinity, so those are strings."""
-    expression = entry.expression(claim.scope.symbols)
-    source = expression if precise is None else precise
-    values = [value_at(source, point) for point in claim.scope.points]
-    is_exact = entry.places is None or (
-        precise is not None and math.isclose(values[0], float(expression), rel_tol=1e-11)
+def _key_point(trial: Trial, scope: Scope) -> dict[str, Number]:
+    values = {variable.name: float(value) for variable, value in trial.point.items()}
+    with warnings.catch_warnings(action="ignore"):
+        for name in sorted(scope.summaries.keys() - values.keys()):
+            values[name] = float(scope.summaries[name].value(trial.arguments))
+    return {name: _number(value) for name, value in values.items()}
+
+
+def answer_key(claim: Claim) -> Key:
+    """All that the answer box needs to judge an attempt."""
+    if claim.choices:
+        return ChoiceKey(
+            choices=list(claim.choices),
+            choice=claim.text,
+            slips=[{"choice": slip.text, "reply": slip.reply} for slip in claim.slips],
+        )
+    scope = claim.scope
+    return ValueKey(
+        shape=list(claim.stated.shape),
+        symbols={name: variable.tex for name, variable in scope.symbols.items()},
+        points=[_key_point(trial, scope) for trial in claim.trials],
+        samples=[trial.sample.tolist() for trial in claim.trials if trial.sample is not None],
+        summaries={name: entry.symbol.tex for name, entry in scope.summaries.items()},
+        entries=[
+            _key_entry(claim, entry, precise, is_rounded(entry, precise))
+            for entry, precise in zip(claim.stated.entries, claim.unrounded, strict=True)
+        ],
+        slips=[_key_slip(claim, slip) for slip in claim.slips],
     )
-    return {
-        "values": [v if math.isfinite(v) else str(v).replace("inf", "Infinity") for v in values],
-        "places": entry.places,
-        "rounded": not is_exact,
-    }
 
 
-def _entries(claim: Claim) -> list[dict[str, Any]]:
+def _entries(claim: Claim) -> list[EntryRecord]:
     return [
-        _entry(claim, *pair) for pair in zip(claim.stated.entries, claim.unrounded, strict=True)
+        EntryRecord(
+            text=entry.text,
+            places=entry.places,
+            value=None if precise.free_symbols else _number(value_at(precise, {})),
+        )
+        for entry, precise in zip(claim.stated.entries, claim.unrounded, strict=True)
     ]
 
 
-def answer_key(claim: Claim) -> dict[str, Any]:
-    """All that the answer box needs to judge an attempt."""
-    if claim.choices:
-        slips = [{"choice": text, "reply": reply} for text, reply in claim.slips.items()]
-        return {"choices": list(claim.choices), "choice": claim.text, "slips": slips}
-    scope = claim.scope
-    return {
-        "shape": list(claim.stated.shape),
-        "symbols": {name: variable.tex for name, variable in scope.symbols.items()},
-        "points": [{s.name: float(value) for s, value in point.items()} for point in scope.points],
-        "entries": _entries(claim),
-        "slips": [
-            {
-                "text": text,
-                "entries": [_entry(claim, entry) for entry in Stated.read(text).entries],
-                "reply": reply,
-            }
-            for text, reply in claim.slips.items()
-        ],
+def record(claim: Claim) -> CheckRecord:
+    symbols = {
+        name: SymbolRecord(
+            latex=variable.tex,
+            low=_number(float(variable.low)),
+            high=_number(float(variable.high)),
+            integer=bool(variable.is_integer),
+            summary=name in claim.scope.summaries,
+        )
+        for name, variable in claim.scope.symbols.items()
     }
-
-
-def record(claim: Claim) -> dict[str, Any]:
-    return {
-        "id": claim.id,
-        "kind": "answer" if claim.has_box else "step",
-        "label": claim.label,
-        "stated": claim.text,
-        "where": claim.where,
-        "evidence": list(claim.evidence),
-        "simulations": [getattr(s, "kind", "distribution") for s in _simulations(claim)],
-        "key": answer_key(claim) if claim.has_box else None,
-    }
+    return CheckRecord(
+        id=claim.id,
+        kind="answer" if claim.has_box else "step",
+        label=claim.label,
+        stated=claim.text,
+        where=claim.where,
+        evidence=list(claim.evidence),
+        simulations=[getattr(s, "kind", "distribution") for s in simulations_of(claim)],
+        key=answer_key(claim) if claim.has_box else None,
+        symbols=symbols,
+        shape=[] if claim.choices else list(claim.stated.shape),
+        entries=[] if claim.choices else _entries(claim),
+        choices=list(claim.choices),
+    )

@@ -1,32 +1,31 @@
 """A stated value: a verdict, or formulas and rounded numbers in some shape."""
 
 import ast
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 
+import numpy as np
 import sympy as sp
 
+from ..formulas.notation import notation
 from ..formulas.syntax import syntax_tree, to_sympy
+from .rounding import places_of
 
-# True evidence means the first of a pair.
-VERDICTS = [
-    ("yes", "no"),
-    ("reject", "do not reject"),
-    ("unbiased", "biased"),
-    ("consistent", "inconsistent"),
-    ("proper", "improper"),
-    *((word, f"not {word}") for word in ("sufficient", "complete", "efficient", "identifiable")),
-]
+
+def nested(cells: Sequence[str], shape: tuple[int, ...]) -> str:
+    """The text of a value of the given shape, from the texts of its entries."""
+    if not shape:
+        return cells[0]
+    rows = np.array_split(np.array(cells, dtype=object), shape[0])
+    return f"[{', '.join(nested(list(row), shape[1:]) for row in rows)}]"
 
 
 def verdict_choices(text: str, choices: Sequence[str]) -> Sequence[str]:
     """The options among which ``text`` is one; none if it is not a verdict."""
     if choices and text not in choices:
         raise ValueError(f"{text!r} is not among the choices {list(choices)}")
-    return choices or next((pair for pair in VERDICTS if text in pair), ())
+    return choices or next((pair for pair in notation().verdicts if text in pair), ())
 
 
 @dataclass(frozen=True)
@@ -39,20 +38,19 @@ class Entry:
     def places(self) -> int | None:
         number = self.tree.operand if isinstance(self.tree, ast.UnaryOp) else self.tree
         if isinstance(number, ast.Constant) and isinstance(number.value, float):
-            return -int(Decimal(str(number.kind)).as_tuple().exponent)
+            return places_of(str(number.kind))
         return None
 
     def expression(self, symbols: Mapping[str, sp.Expr]) -> sp.Expr:
         return to_sympy(self.tree, symbols)
 
-    def agrees(self, stated: float, found: float) -> bool:
-        if math.isinf(stated) or math.isinf(found):
-            return stated == found
-        if self.places is not None:
-            return bool(abs(stated - found) <= 0.5 * 10**-self.places * (1 + 1e-7))
-        if stated.is_integer() and abs(stated - found) >= 0.5:
-            return False
-        return abs(stated - found) <= (1e-7 * abs(stated) if stated else 1e-10)
+    @property
+    def text(self) -> str:
+        """As a formula that can be read again, with a decimal's trailing zeros."""
+        if self.places is None:
+            return ast.unparse(self.tree).replace("**", "^")
+        sign = "-" if ast.unparse(self.tree).startswith("-") else ""
+        return sign + next(str(n.kind) for n in ast.walk(self.tree) if isinstance(n, ast.Constant))
 
 
 @dataclass(frozen=True)

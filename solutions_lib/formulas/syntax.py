@@ -7,36 +7,25 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from typing import Any
 
 import sympy as sp
+
+from .functions import SYMBOLIC
+from .vocabulary import CONSTANTS, FUNCTIONS
 
 MAX_LENGTH = 2000
 MAX_DEPTH = 60
 MAX_EXPONENT = 1000
 MAX_DIGITS = 4000
 
-CONSTANTS = dict(pi=sp.pi, e=sp.E, E=sp.E, oo=sp.oo, inf=sp.oo, EulerGamma=sp.EulerGamma)
-_SYMPY_FUNCTIONS = """exp log Abs sign gamma loggamma polygamma beta binomial factorial erf erfc
-    zeta sin cos tan sinh cosh tanh atan Min Max Piecewise"""
-FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
-    name: getattr(sp, name) for name in _SYMPY_FUNCTIONS.split()
-} | {
-    "sqrt": lambda value: sp.sqrt(value),
-    "ln": sp.log,
-    "abs": sp.Abs,
-    "min": sp.Min,
-    "max": sp.Max,
-    "Gamma": sp.gamma,
-    "digamma": lambda value: sp.polygamma(0, value),
-    "trigamma": lambda value: sp.polygamma(1, value),
-    "Phi": lambda z: (1 + sp.erf(z / sp.sqrt(2))) / 2,
-    "chi2cdf": lambda q, df: 1 - sp.uppergamma(df / 2, q / 2) / sp.gamma(df / 2),
-}
 _FAST_GROWING = {
-    *("gamma", "Gamma", "loggamma", "factorial", "binomial", "beta"),
+    *("gamma", "loggamma", "factorial", "binomial", "beta"),
     *("zeta", "polygamma", "digamma", "trigamma", "chi2cdf"),
 }
+_EXPONENTIAL = {"exp", "sinh", "cosh"}
+_LARGEST_LOGARITHM = 10**6
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -48,15 +37,19 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.LtE: sp.Le,
     ast.Gt: sp.Gt,
     ast.GtE: sp.Ge,
+    ast.Eq: sp.Eq,
+    ast.NotEq: sp.Ne,
+    ast.And: sp.And,
+    ast.Or: sp.Or,
 }
 _ALLOWED = (
     *_OPERATORS,
-    *(ast.Pow, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call),
+    *(ast.Pow, ast.BinOp, ast.UnaryOp, ast.Compare, ast.BoolOp, ast.In, ast.Call),
     *(ast.Name, ast.Constant, ast.Load, ast.Tuple, ast.List),
 )
 _SIGNS = str.maketrans(
     {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/", "^": "**"}
-    | {"≥": ">=", "≤": "<=", "∞": "oo", "Γ": "gamma"}
+    | {"≥": ">=", "≤": "<=", "≠": "!=", "∞": "oo", "Γ": "gamma", "Φ": "Phi"}
 )
 
 
@@ -142,26 +135,67 @@ def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     return base**exponent
 
 
+def _refuse_huge(name: str, arguments: list[sp.Expr]) -> None:
+    """SymPy would set about working these out, and never finish."""
+    numbers = [abs(value) for value in arguments if value.is_number and value.is_finite]
+    largest = max(numbers, default=0)
+    needs_all = name in ("binomial", "beta", "chi2cdf") and not arguments[1].is_number
+    limit = MAX_EXPONENT if name in _FAST_GROWING and not needs_all else math.inf
+    limit = _LARGEST_LOGARITHM if name in _EXPONENTIAL else limit
+    if largest > limit:
+        raise ValueError(f"A number given to {name} is past the limit of {limit:,}.")
+    if name == "exp":  # exp(k*log(b)) becomes b**k at once.
+        for term in sp.Add.make_args(arguments[0]):
+            factor, rest = term.as_coeff_Mul()
+            if isinstance(rest, sp.log):
+                _power(rest.args[0], factor)
+
+
 def _call(name: str, arguments: list[Any]) -> sp.Expr:
     if name not in FUNCTIONS:
         raise ValueError(
-            f"{name!r} is not a known function. For a product write {name}*(...). "
-            f"The functions are {', '.join(sorted(FUNCTIONS))}."
+            f"{name!r} is not a known function. For a product write {name}*(...). The functions "
+            f"are {', '.join(sorted({word.name for word in FUNCTIONS.values()}))} and Piecewise."
         )
+    word = FUNCTIONS[name]
+    if not word.arguments[0] <= len(arguments) <= word.arguments[1]:
+        raise ValueError(f"{name} cannot take {len(arguments)} argument(s).")
+    _refuse_huge(word.name, arguments)
+    return SYMBOLIC[word.name](*arguments)
+
+
+def _piecewise(pieces: list[ast.expr], names: Mapping[str, sp.Expr]) -> sp.Expr:
+    pairs = [piece.elts for piece in pieces if isinstance(piece, ast.Tuple | ast.List)]
+    if not pieces or [len(pair) for pair in pairs] != [2] * len(pieces):
+        raise ValueError(
+            "Piecewise cannot take these arguments. Give pairs of a value and a condition, "
+            "as in Piecewise((p, x == 1), (1 - p, True))."
+        )
+    return sp.Piecewise(*((_scalar(value, names), condition(c, names)) for value, c in pairs))
+
+
+def _relation(op: ast.cmpop, left: ast.expr, right: ast.expr, names: Mapping[str, sp.Expr]) -> Any:
+    if isinstance(op, ast.In):
+        options = right.elts if isinstance(right, ast.Tuple | ast.List) else [right]
+        return sp.Or(*(_relation(ast.Eq(), left, option, names) for option in options))
     try:
-        if name in _FAST_GROWING:
-            numbers = [abs(value) for value in arguments if value.is_number]
-            needs_all = name in ("binomial", "beta", "chi2cdf") and not arguments[1].is_number
-            if max(numbers, default=0) > MAX_EXPONENT and not needs_all:
-                raise ValueError(f"A number given to {name} is past the limit of {MAX_EXPONENT:,}.")
-        if name == "exp":  # SymPy would at once work out exp(k*log(b)) as b**k.
-            for term in sp.Add.make_args(arguments[0]):
-                factor, rest = term.as_coeff_Mul()
-                if isinstance(rest, sp.log):
-                    _power(rest.args[0], factor)
-        return FUNCTIONS[name](*arguments)
-    except (TypeError, IndexError):
-        raise ValueError(f"{name} cannot take {len(arguments)} such argument(s).") from None
+        return _OPERATORS[type(op)](_scalar(left, names), _scalar(right, names))
+    except TypeError:
+        sides = f"{ast.unparse(left)} and {ast.unparse(right)}"
+        raise ValueError(f"{sides} cannot be compared: one is not a real number.") from None
+
+
+def condition(node: ast.expr, names: Mapping[str, sp.Expr]) -> sp.Basic:
+    """Like ``to_sympy``, for a tree that must be true or false."""
+    value = to_sympy(node, names)
+    if isinstance(value, sp.Expr | tuple):
+        raise ValueError(f"Expected a condition such as x > 0, not {ast.unparse(node)!r}.")
+    return value
+
+
+def _is_in_range(decimal: float, digits: str | None) -> bool:
+    """Whether a typed number survived being read: 1e999 becomes infinite, and 1e-999 zero."""
+    return math.isfinite(decimal) and (decimal != 0 or not Decimal(digits or 0))
 
 
 def to_sympy(node: ast.expr, names: Mapping[str, sp.Expr]) -> Any:
@@ -171,10 +205,12 @@ def to_sympy(node: ast.expr, names: Mapping[str, sp.Expr]) -> Any:
             return sp.true if truth else sp.false
         case ast.Constant(value=int(whole)):
             return sp.Integer(whole)
-        case ast.Constant(value=float(decimal)) if math.isfinite(decimal):
+        case ast.Constant(value=float(decimal), kind=digits) if _is_in_range(decimal, digits):
             return sp.Rational(repr(decimal))
-        case ast.Name(id=name) if name in names or name in CONSTANTS:
-            return names.get(name, CONSTANTS.get(name))
+        case ast.Name(id=name) if name in names:
+            return names[name]
+        case ast.Name(id=name) if name in CONSTANTS:
+            return SYMBOLIC[CONSTANTS[name].name]
         case ast.Name(id=name):
             raise ValueError(
                 f"The name {name!r} is not declared. Declare it, or correct it to one of: "
@@ -186,14 +222,17 @@ def to_sympy(node: ast.expr, names: Mapping[str, sp.Expr]) -> Any:
             combine = _power if isinstance(op, ast.Pow) else _OPERATORS[type(op)]
             return combine(_scalar(left, names), _scalar(right, names))
         case ast.Compare(left=left, ops=ops, comparators=others):
-            sides = [_scalar(side, names) for side in (left, *others)]
-            return sp.And(*(_OPERATORS[type(op)](*sides[i : i + 2]) for i, op in enumerate(ops)))
+            links = zip(ops, [left, *others], others, strict=False)
+            return sp.And(*(_relation(*link, names) for link in links))
+        case ast.BoolOp(op=op, values=parts):
+            return _OPERATORS[type(op)](*(condition(part, names) for part in parts))
+        case ast.Call(func=ast.Name(id="Piecewise"), args=args):
+            return _piecewise(args, names)
         case ast.Call(func=ast.Name(id=name), args=args):
-            build = to_sympy if name == "Piecewise" else _scalar
-            return _call(name, [build(argument, names) for argument in args])
+            return _call(name, [_scalar(argument, names) for argument in args])
         case ast.Tuple(elts=items) | ast.List(elts=items):
             return tuple(to_sympy(item, names) for item in items)
-    raise ValueError(f"The number {getattr(node, 'kind', '')} is too large.")
+    raise ValueError(f"The number {getattr(node, 'kind', '')} is too large or too small.")
 
 
 def _scalar(node: ast.expr, names: Mapping[str, sp.Expr]) -> sp.Expr:

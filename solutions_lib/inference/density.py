@@ -12,7 +12,8 @@ import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
-from ..formulas.symbols import End, Ranged, probe_points, symbol
+from ..formulas.points import probe_points
+from ..formulas.symbols import End, Ranged, symbol
 from ..formulas.syntax import parse, plain_name
 from ..numerics.expressions import Array, derivative, kinks, log_abs, numeric
 from .data import as_array, refuse

@@ -5,7 +5,8 @@ import math
 
 import sympy as sp
 
-from ..formulas.symbols import Point, Ranged, probe_points
+from ..formulas.points import Point, probe_points
+from ..formulas.symbols import Ranged
 from ..numerics.closed_forms import Integrator
 from ..numerics.deadline import within_deadline
 from ..numerics.expressions import readable

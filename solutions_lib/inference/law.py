@@ -10,7 +10,7 @@ import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
-from ..formulas.symbols import probe_points
+from ..formulas.points import probe_points
 from ..numerics.expressions import Array, kinks, poles, roots_in
 from ..numerics.quadrature import Continuum, Integrand
 from ..numerics.summation import Lattice

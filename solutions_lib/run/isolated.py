@@ -6,8 +6,8 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
-from ..answers.checks import collecting
 from ..answers.claim import Claim
+from ..answers.receivers import Collector, receiving
 from ..book.chapter import Chapter, Exercise
 
 
@@ -19,6 +19,6 @@ def exercise_code(chapter: Chapter, exercise: Exercise) -> list[ast.stmt]:
 
 def run(statements: Iterable[ast.stmt], chapter: Chapter, **names: Any) -> list[Claim]:
     module = ast.fix_missing_locations(ast.Module(list(statements), []))
-    with collecting() as claims, contextlib.redirect_stdout(io.StringIO()):
+    with receiving(Collector()) as collector, contextlib.redirect_stdout(io.StringIO()):
         exec(compile(module, str(chapter.path), "exec"), names)
-    return claims
+    return collector.claims

@@ -1,6 +1,5 @@
 """The mistakes that ``solutions mutate`` plants: in stated values, and in an exercise's givens."""
 
-import ast
 import functools
 import math
 import re
@@ -12,23 +11,18 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from ..answers.claim import Claim, value_at
-from ..answers.stated import Entry, Stated
+from ..answers.claim import Claim
+from ..answers.rounding import is_rounding
+from ..answers.stated import Entry, Stated, nested
+from ..formulas.evaluation import value_at
 from ..inference.law import Law
 from ..inference.model import Model
 
 WAYS = 3
 
 
-def _text(entry: Entry) -> str:
-    """The entry as typed: ``ast.unparse`` would drop a decimal's trailing zeros."""
-    if entry.places is None:
-        return ast.unparse(entry.tree)
-    return f"{Decimal(ast.unparse(entry.tree)):.{entry.places}f}"
-
-
 def _perturbed(entry: Entry) -> Iterator[str]:
-    text = _text(entry)
+    text = entry.text
     if entry.places is not None or re.fullmatch(r"-?\d+", text):
         value, unit = Decimal(text), Decimal(1).scaleb(-(entry.places or 0))
         yield from (f"{changed:f}" for changed in (value + unit, value - unit, -value, 2 * value))
@@ -41,12 +35,11 @@ def _perturbed(entry: Entry) -> Iterator[str]:
 def _differs(claim: Claim, entry: Entry, precise: sp.Expr, text: str) -> bool:
     """Whether the mutant is another value. At a tie, both roundings are the same value."""
     if entry.places is not None:
-        distance = abs(float(text) - float(precise)) - 0.5 * 10**-entry.places
-        return bool(distance > 1e-12 * abs(float(precise)))
+        return not is_rounding(float(text), entry.places, float(precise))
     both = [e.expression(claim.scope.symbols) for e in (entry, Stated.read(text).entries[0])]
     return any(
         not math.isclose(value_at(both[0], point), value_at(both[1], point), rel_tol=1e-14)
-        for point in claim.scope.points
+        for point in (trial.point for trial in claim.trials)
     )
 
 
@@ -55,12 +48,11 @@ def stated_mutants(claim: Claim) -> Iterator[str]:
     if claim.choices:
         yield from (choice for choice in claim.choices if choice != claim.text)
         return
-    texts = [_text(entry) for entry in claim.stated.entries]
+    texts = [entry.text for entry in claim.stated.entries]
     for index, entry in enumerate(claim.stated.entries):
         for text in dict.fromkeys(_perturbed(entry)):
             if _differs(claim, entry, claim.unrounded[index], text):
-                nested = np.reshape([*texts[:index], text, *texts[index + 1 :]], claim.stated.shape)
-                yield str(nested.tolist()).replace("'", "")
+                yield nested([*texts[:index], text, *texts[index + 1 :]], claim.stated.shape)
 
 
 def _changed_model(model: Model, way: int) -> Model:

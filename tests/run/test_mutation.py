@@ -15,7 +15,7 @@ def test_honest_evidence_catches_everything_and_no_file_changes(mini):
     [
         (
             "p**2",
-            "0.09",
+            "0.3**2",
             "01-coins.md:26 (exercise 1.1): p was changed, and every check still passed",
         ),
         ("p**2", "{0.3: 0.09}[p]", "no change of it could run"),

@@ -4,15 +4,15 @@ import sympy as sp
 from scipy import special, stats
 
 from solutions_lib import answer, check
-from solutions_lib.answers.checks import collecting
 from solutions_lib.answers.judge import judge
+from solutions_lib.answers.receivers import Collector, receiving
 from solutions_lib.answers.records import answer_key
 
 
 def key(stated, exact, **options):
-    with collecting() as claims:
+    with receiving(Collector()) as collector:
         answer("id", "x", stated, exact=exact, **options)
-    return answer_key(claims[0])
+    return answer_key(collector.claims[0])
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from ...formulas.symbols import Ranged, probe_points, symbol
+from ...formulas.points import probe_points
+from ...formulas.symbols import Ranged, symbol
 from ...numerics.deadline import within_deadline
 from ...numerics.expressions import Array, LogAbs, numeric
 from ..density import Density

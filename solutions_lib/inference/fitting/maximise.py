@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import sympy as sp
 
-from ...formulas.symbols import probe_points
+from ...formulas.points import probe_points
 from ...numerics.expressions import Array, numeric
 from ...numerics.newton import Climbs
 from ..density import Density

@@ -4,32 +4,20 @@ import ast
 import re
 from collections.abc import Mapping
 
-from ..formulas.symbols import Ranged
-from .stated import Stated
+from .symbols import Ranged
+from .vocabulary import CONSTANTS, FUNCTIONS
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
-_CONSTANTS = {"pi": r"\pi", "oo": r"\infty", "inf": r"\infty", "EulerGamma": r"\gamma", "E": "e"}
-_FUNCTIONS = {
-    **{name: f"\\{name}" for name in ("log", "exp", "sin", "cos", "tan", "Phi")},
-    **{"ln": r"\log", "gamma": r"\Gamma", "loggamma": r"\log\Gamma", "beta": r"\mathrm{B}"},
-    **{"digamma": r"\psi", "trigamma": r"\psi'", "Min": r"\min", "Max": r"\max"},
+_RELATIONS = {
+    **{ast.Lt: "<", ast.LtE: r"\le", ast.Gt: ">", ast.GtE: r"\ge"},
+    **{ast.Eq: "=", ast.NotEq: r"\ne", ast.In: r"\in"},
 }
-_RELATIONS = {ast.Lt: "<", ast.LtE: r"\le", ast.Gt: ">", ast.GtE: r"\ge"}
+_LONGEST_EXPONENT = 18  # In typed characters; exp(...) is easier to read beyond it.
 
 
 def typeset(tree: ast.expr, symbols: Mapping[str, Ranged]) -> str:
+    """The LaTeX of a tree from ``syntax_tree``."""
     return _Typesetter(symbols).at_least(tree, _SUM)
-
-
-def typeset_stated(stated: Stated, symbols: Mapping[str, Ranged]) -> str:
-    cells = [typeset(entry.tree, symbols) for entry in stated.entries]
-    if len(stated.shape) == 2:
-        width = stated.shape[1]
-        rows = [" & ".join(cells[i : i + width]) for i in range(0, len(cells), width)]
-        return r"\begin{pmatrix}" + r" \\ ".join(rows) + r"\end{pmatrix}"
-    if stated.shape:
-        return rf"\left{stated.brackets[0]}" + r",\; ".join(cells) + rf"\right{stated.brackets[1]}"
-    return cells[0]
 
 
 class _Typesetter:
@@ -43,6 +31,8 @@ class _Typesetter:
 
     def write(self, node: ast.expr) -> tuple[str, int]:
         match node:
+            case ast.Constant(value=True):
+                return r"\text{otherwise}", _ATOM
             case ast.Constant(kind=str(digits)):
                 mantissa, _, power = digits.lower().partition("e")
                 return (
@@ -51,7 +41,7 @@ class _Typesetter:
                     else (digits, _ATOM)
                 )
             case ast.Name(id=name):
-                tex = self.symbols[name].tex if name in self.symbols else _CONSTANTS.get(name, name)
+                tex = self.symbols[name].tex if name in self.symbols else CONSTANTS[name].latex
                 tex = tex.replace(r"\textstyle", "") if self.in_exponent else tex
                 return f"{{{tex}}}", _SUM if r"\sum" in tex else _ATOM
             case ast.UnaryOp(op=op, operand=operand):
@@ -82,8 +72,19 @@ class _Typesetter:
                     for op, o in zip(ops, others, strict=True)
                 )
                 return " ".join([self.at_least(left, _SUM), *rest]), _SUM
+            case ast.BoolOp(op=op, values=parts):
+                word = r" \text{ and } " if isinstance(op, ast.And) else r" \text{ or } "
+                inner = (
+                    self.at_least(p, _ATOM if isinstance(p, ast.BoolOp) else _SUM) for p in parts
+                )
+                return word.join(inner), _SUM
+            case ast.Tuple(elts=options) | ast.List(elts=options):
+                return r"\{" + ", ".join(self.at_least(o, _SUM) for o in options) + r"\}", _ATOM
+            case ast.Call(func=ast.Name(id="Piecewise"), args=pieces):
+                rows = (" & ".join(self.at_least(c, _SUM) for c in p.elts) for p in pieces)  # type: ignore[attr-defined]
+                return r"\begin{cases}" + r" \\ ".join(rows) + r"\end{cases}", _SUM
             case ast.Call(func=ast.Name(id=name), args=args):
-                return self.call(name, args)
+                return self.call(FUNCTIONS[name].name, args)
         raise ValueError(f"cannot typeset {ast.unparse(node)}")
 
     def term(self, node: ast.expr) -> str:
@@ -106,23 +107,20 @@ class _Typesetter:
 
     def call(self, name: str, args: list[ast.expr]) -> tuple[str, int]:
         inner = [self.at_least(argument, _SUM) for argument in args]
-        if name == "exp" and len(ast.unparse(args[0])) <= 18 and r"\sum" not in inner[0]:
+        is_short = len(ast.unparse(args[0])) <= _LONGEST_EXPONENT and r"\sum" not in inner[0]
+        if name == "exp" and is_short:
             return f"e^{{{self.exponent(args[0])}}}", _POWER
-        if name in ("log", "ln") and self.write(args[0])[1] == _ATOM:
+        if name == "log" and self.write(args[0])[1] == _ATOM:
             if inner[0][0].isdigit():
                 return rf"\log({inner[0]})", _POWER
             return rf"\log {inner[0]}", _PRODUCT
-        special = {
-            "sqrt": rf"\sqrt{{{inner[0]}}}",
-            "abs": rf"\left|{inner[0]}\right|",
-            "binomial": rf"\binom{{{inner[0]}}}{{{inner[-1]}}}",
-            "factorial": f"{self.at_least(args[0], _ATOM)}!",
-            "chi2cdf": rf"F_{{\chi^2_{{{inner[-1]}}}}}\!\left({inner[0]}\right)",
-        }
-        head = _FUNCTIONS.get(name, rf"\operatorname{{{name}}}")
-        return special.get(
-            name.lower(), rf"{head}\mathopen{{}}\left({', '.join(inner)}\right)"
-        ), _POWER
+        if name == "factorial":
+            inner = [self.at_least(args[0], _ATOM)]
+        form = FUNCTIONS[name].latex
+        if "#" in form:
+            filled = re.sub(r"#(\d)", lambda place: inner[int(place[1]) - 1], form)
+            return filled, _POWER
+        return rf"{form}\mathopen{{}}\left({', '.join(inner)}\right)", _POWER
 
 
 def _without_minus(node: ast.expr) -> ast.expr | None:
