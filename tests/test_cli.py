@@ -11,7 +11,7 @@ from solutions_lib.cli import main
         (["build", "--jobs", "0"], "whole number"),
         (["pdf", "3"], "There is no chapter '3'"),
         (["mutate", "chapters/nothing.md"], "There is no chapter"),
-        (["build", "--output", "chapters"], "did not make"),
+        (["build", "--output", "chapters"], "the book itself uses"),
         (["pdf"], "sudo apt install chromium"),
     ],
 )
