@@ -184,12 +184,11 @@ const Grammar = (() => {
       }
     }
 
-    /** A subscript after a power, as in χ²₁, or the limits after a bracket. */
+    /** A subscript after a power, as in χ²₁, or after a bracket: its limits, or an entry. */
     lowered(tree) {
       if (tree[0] === "^" && NAMED.has(tree[1][0])) return ["^", this.subscripted(tree[1]), tree[2]];
       const low = this.script();
-      if (!this.take("^")) throw new Unclear("A subscript belongs to a name, or gives a bracket both of its limits.");
-      return ["between", tree, low, this.script()];
+      return this.take("^") ? ["between", tree, low, this.script()] : ["sub", tree, low];
     }
 
     subscripted(base) {
