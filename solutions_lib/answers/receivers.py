@@ -2,7 +2,6 @@
 
 import builtins
 import contextlib
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
@@ -74,7 +73,7 @@ class Collector:
         raise failure.error from None
 
 
-_receivers: list[Receiver] = [Recorder() if os.environ.get("SOLUTIONS_UNATTENDED") else Display()]
+_receivers: list[Receiver] = [Display()]
 AnyReceiver = TypeVar("AnyReceiver", bound=Receiver)
 
 

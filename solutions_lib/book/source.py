@@ -165,7 +165,7 @@ class Book:
 
     def kernel_environment(self) -> dict[str, str]:
         variables = {
-            "SOLUTIONS_UNATTENDED": "1",
+            "SOLUTIONS_UNATTENDED": "1",  # No progress bars, which would depend on the load.
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         }
         # Several kernels that each spread over all cores slow each other down severalfold.

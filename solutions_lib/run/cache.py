@@ -13,6 +13,7 @@ from pathlib import Path
 from ..book.chapter import Chapter
 from ..book.files import file_digest, read_state, write_state
 from ..book.source import Book
+from ..formulas.notation import FILE_NAME as NOTATION
 from .execution import Run, digest, execute
 
 # Python reads these itself, if anything does, and the kernel notes what Python reads.
@@ -50,7 +51,10 @@ class Runs:
             and file.relative_to(library).parts[0] not in _FOLDERS_THAT_NEVER_RUN
         ]
         seed = os.environ.get("SOLUTIONS_SEED") or "0"
-        return digest([code, _installed_packages(), sys.version, seed, str(self.book.root)])
+        notation = file_digest(self.book.root / NOTATION)
+        return digest(
+            [code, notation, _installed_packages(), sys.version, seed, str(self.book.root)]
+        )
 
     def _data(self, chapter: Chapter) -> list[tuple[str, str]]:
         """Files that compiled code or another program could read without the kernel's notice."""

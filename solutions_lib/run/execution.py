@@ -21,6 +21,8 @@ os.environ.update({variables!r})
 sys.path[:0] = {paths!r}
 from solutions_lib.run.inputs import note_reads
 note_reads()
+from solutions_lib.answers import receivers
+receivers.use(receivers.Recorder())
 """
 
 

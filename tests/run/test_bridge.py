@@ -66,3 +66,10 @@ def test_outputs_are_those_that_a_notebook_would_show(mini):
     mini.passes("solutions", "build")
     page = (mini.site / "chapters" / "01-coins.html").read_text(encoding="utf-8")
     assert "updated" in page and "replaced" not in page and "clearedaway" not in page
+
+
+def test_no_variable_lets_a_wrong_solved_notebook_pass(mini, monkeypatch):
+    mini.passes("solutions", "lab", "--no-open")
+    mini.edit("p**2", "p**3", "notebooks/solved/01-coins.ipynb")
+    monkeypatch.setenv("SOLUTIONS_UNATTENDED", "1")
+    assert "stated 0.09" in mini.fails("pytest", "--nbval-lax", "notebooks/solved")

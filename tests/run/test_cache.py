@@ -19,7 +19,7 @@ pathlib.Path("../switch.txt").exists()
 open("../scratch" + ".out", "w").close()
 """
 FOLLOWED = ["top.txt", "data/table.md", "../outside.csv", "code/helper.py", "notes/new.md"]
-FOLLOWED += ["results.db", "switch.txt", "data/unseen.h5", "chapters/beside.csv"]
+FOLLOWED += ["results.db", "switch.txt", "data/unseen.h5", "chapters/beside.csv", "notation.yml"]
 IGNORED = ["README.md", "build.log", "book.pdf", "docs/guide.md", "tests/test_it.py", "scratch.out"]
 IGNORED += [".git/index", "_build/html/a.css", "env/lib/a.so", "site/a.css", "data/table.csv~"]
 
