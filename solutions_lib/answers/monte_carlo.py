@@ -11,19 +11,10 @@ from scipy import special
 from ..formulas.evaluation import value_at
 from ..inference.simulation import Estimate, SimulatedCdf
 from ..numerics.expressions import Array, numeric
+from .false_alarms import LEVEL, STANDARD_ERRORS
 
-# How often a right value fails: in the exact tests, and, by the normal approximation, for a mean.
-LEVEL = 1e-7
-STANDARD_ERRORS = 5
-LEVEL_FOR_A_MEAN = math.erfc(STANDARD_ERRORS / math.sqrt(2))
-EXACTLY_TESTED = ("probability", "distribution")
 LARGEST_RELATIVE_ERROR = 0.01
 FEWEST_DRAWS = 10_000
-
-
-def false_alarm_rate(kind: str) -> float:
-    """The chance that a right value fails against one simulation of this kind."""
-    return LEVEL if kind in EXACTLY_TESTED else LEVEL_FOR_A_MEAN
 
 
 def conflict(value: sp.Expr, simulated: Any) -> str | None:

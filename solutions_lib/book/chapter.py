@@ -10,6 +10,7 @@ from typing import Any
 
 from myst_nb.core.read import MystMetadataParsingError, read_myst_markdown_notebook
 
+from ..answers.ids import ResultId
 from .markdown import SYNTAX, comments, without_comments
 from .outline import Fault, Heading, Outline, Place, Section
 from .source import BookError
@@ -167,8 +168,8 @@ class Exercise:
         }
 
     def part_of(self, id: str) -> str | None:
-        match = re.fullmatch(re.escape(self.number) + r"([a-z]?)\.[\w.-]+", id)
-        return match[1] if match else None
+        parsed = ResultId.parse(id)
+        return parsed.part if parsed and parsed.exercise == self.number else None
 
     def tags(self, kind: str) -> list[str]:
         """The entries after ``kind:`` in a comment such as ``<!-- topics: bias, MSE -->``."""

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ..answers.false_alarms import EXACTLY_TESTED, LEVEL, LEVEL_FOR_A_MEAN
 from ..book.chapter import Chapter, Exercise, anchor
 from ..run.results import Record
 
@@ -19,6 +20,12 @@ def _table(header: list[str], rows: Iterable[Iterable[object]]) -> str:
     return "\n".join(
         "| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows]
     )
+
+
+def _power_of_ten(number: float) -> str:
+    mantissa, power = f"{number:.1e}".split("e")
+    factor = "" if mantissa == "1.0" else rf"{mantissa} \times "
+    return f"${factor}10^{{{int(power)}}}$"
 
 
 def _counts(records: list[Record]) -> list[int]:
@@ -63,14 +70,15 @@ class Overviews:
 
     def false_alarms(self) -> str:
         kinds = [kind for record in self._records for kind in record["simulations"]]
-        tests = sum(kind in ("probability", "distribution") for kind in kinds)
+        tests = sum(kind in EXACTLY_TESTED for kind in kinds)
         means = len(kinds) - tests
-        chance = tests * 1e-7 + means * 5.7e-7
+        chance = tests * LEVEL + means * LEVEL_FOR_A_MEAN
         return (
             f"The exercises hold {tests} simulated probabilities and distributions, each with a "
-            f"false-alarm probability of at most $10^{{-7}}$, and {means} simulated means, each "
-            r"with about $5.7 \times 10^{-7}$. Adding these up, a correct book fails under a new "
-            f"seed about once in {round(1 / max(chance, 1e-7), -3):,.0f} runs, or less."
+            f"false-alarm probability of at most {_power_of_ten(LEVEL)}, and {means} simulated "
+            f"means, each with about {_power_of_ten(LEVEL_FOR_A_MEAN)}. Adding these up, a correct "
+            f"book fails under a new seed about once in {round(1 / max(chance, LEVEL), -3):,.0f} "
+            "runs, or less."
         )
 
     def counts(self) -> str:
