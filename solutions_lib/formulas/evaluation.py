@@ -48,6 +48,8 @@ def numeric_value(tree: ast.expr, values: Mapping[str, Any]) -> Any:
                 return values[name] if name in values else NUMERIC[CONSTANTS[name].name]
             case ast.UnaryOp(op=op, operand=operand):
                 return _OPERATORS[type(op)](value(operand))
+            case ast.BinOp(ast.Constant(1), ast.Sub(), ast.Call(ast.Name("Phi"), [z])):
+                return NUMERIC["Phi"](-value(z))  # The difference would cancel in the tail.
             case ast.BinOp(left=left, op=op, right=right):
                 return _OPERATORS[type(op)](value(left), value(right))
             case ast.BoolOp(op=op, values=parts):

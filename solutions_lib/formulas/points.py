@@ -188,10 +188,12 @@ def _points(
     for reach in _WIDER:
         if len(points) == count or (points and has_few_values):
             break
-        tries = _TRIES_FOR_A_POINT * count if conditions else count
-        drawn = wide_values(variables, tries, conditions, max(reach, decades))
-        wide = (exact_point(variables, values) for values in drawn)
-        points += itertools.islice((p for p in wide if meets(conditions, p)), count - len(points))
+        drawn = wide_values(variables, _TRIES_FOR_A_POINT * count, conditions, max(reach, decades))
+        for point in (exact_point(variables, values) for values in drawn):
+            if len(points) == count:
+                break
+            if (decades or point not in points) and meets(conditions, point):
+                points.append(point)
     if not points:
         raise _impossible(variables, conditions)
     return list(itertools.islice(itertools.cycle(points), count))

@@ -15,6 +15,14 @@ NAMES = {"x": x, "theta": theta}
         ("x⁻¹", 1 / x),
         ("ln(x)\u00a0+ e^-x", sp.log(x) + sp.exp(-x)),
         ("-x^2", -(x**2)),
+        (
+            "Piecewise((theta, x == 0), (1, x != 2 and x < 4), (0, True))",
+            sp.Piecewise((theta, sp.Eq(x, 0)), (1, sp.Ne(x, 2) & (x < 4)), (0, True)),
+        ),
+        (
+            "Piecewise((1, x in (1, 2)), (0, True))",
+            sp.Piecewise((1, sp.Eq(x, 1) | sp.Eq(x, 2)), (0, True)),
+        ),
     ],
 )
 def test_formulas_as_people_type_them(text, expected):
@@ -50,6 +58,9 @@ def test_only_formulas_are_read(text):
         "-" * 500 + "x",
         "exp(" * 70 + "x" + ")" * 70,
         "9^9^9",
+        "exp(exp(exp(exp(5))))",
+        "e^e^e^e^5",
+        "cosh(sinh(sinh(9)))",
         "(x^900)^900",
         "(9^999)^999",
         "factorial(10^9)",
