@@ -1,11 +1,14 @@
 """Proving two expressions equal over their symbols' ranges."""
 
+import math
+import statistics
 from collections.abc import Callable, Iterator
 
 import sympy as sp
 
+from ..formulas.evaluation import value_at
 from ..formulas.functions import Phi
-from ..formulas.points import narrowed, probe_points
+from ..formulas.points import Point, meets, narrowed, probe_points
 from ..numerics.deadline import within_deadline
 from .scope import Scope
 
@@ -23,13 +26,29 @@ _REWRITES: list[Callable[[sp.Expr], sp.Expr]] = [
 
 def one_branch(value: sp.Expr, scope: Scope) -> sp.Expr:
     """Drop the cases of a ``Piecewise`` that the ranges and conditions rule out."""
-    for piecewise in value.atoms(sp.Piecewise):
-        points = probe_points(scope.symbols.values(), 60, scope.conditions, decades=4)
-        first = piecewise.args[0]
-        if not all(first.cond.xreplace(point) == sp.true for point in points):
-            raise ValueError(f"the evidence holds only if {first.cond}; say so with where=")
-        value = value.xreplace({piecewise: first.expr})
-    return value
+    if not value.has(sp.Piecewise):
+        return value
+    points = probe_points(scope.symbols.values(), 60, scope.conditions, decades=4)
+    return value.replace(
+        lambda part: isinstance(part, sp.Piecewise), lambda part: _branch_at(part, points)
+    )
+
+
+def _branch_at(piecewise: sp.Piecewise, points: list[Point]) -> sp.Expr:
+    """The case that gives the value at every point. On a border, two cases may both give it."""
+    taken = [
+        next((i for i, case in enumerate(piecewise.args) if meets([case.cond], point)), None)
+        for point in points
+    ]
+    if (usual := statistics.mode(taken)) is not None:
+        formula = piecewise.args[usual].expr
+        others = (point for point, case in zip(points, taken, strict=True) if case != usual)
+        if all(math.isclose(value_at(formula, p), value_at(piecewise, p)) for p in others):
+            return formula
+    # Name the case that a reader is likely to mean: a formula, not a 0, a 1 or a divergence.
+    meant = next((i for i, case in enumerate(piecewise.args) if not case.expr.is_number), 0)
+    condition = sp.And(*(~case.cond for case in piecewise.args[:meant]), piecewise.args[meant].cond)
+    raise ValueError(f"the evidence holds only if {condition}; say so with where=")
 
 
 def _unconstrained(scope: Scope) -> dict[sp.Symbol, sp.Expr]:

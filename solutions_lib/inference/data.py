@@ -18,7 +18,7 @@ def as_array(data: Any, dimensions: int = 1, what: str = "data") -> Array:
     ``what`` is the plural noun by which a refusal names the argument.
     """
     check_is_sequence(data, what)
-    values = _as_floats(list(data) if isinstance(data, KeysView | ValuesView) else data, what)
+    values = as_numbers(list(data) if isinstance(data, KeysView | ValuesView) else data, what)
     if values.size == 0:
         raise ValueError(f"The {what} are empty. Give at least one value.")
     if values.ndim != dimensions:
@@ -59,7 +59,8 @@ def check_is_sequence(data: Any, what: str = "data") -> None:
         raise ValueError(f"The {what} hold masked values. Remove them first, with .compressed().")
 
 
-def _as_floats(data: Any, what: str) -> Array:
+def as_numbers(data: Any, what: str) -> Array:
+    """An array of floats of any shape, which may hold NaN."""
     expected = f"The {what} must be real numbers, in a list, an array or a pandas Series"
     try:
         raw = np.asarray(data)

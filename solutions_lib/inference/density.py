@@ -5,7 +5,8 @@ public face.
 """
 
 import functools
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,8 +16,20 @@ from numpy.typing import ArrayLike
 from ..formulas.points import probe_points
 from ..formulas.symbols import End, Ranged, symbol
 from ..formulas.syntax import parse, plain_name
-from ..numerics.expressions import Array, derivative, kinks, log_abs, numeric
-from .data import as_array, refuse
+from ..numerics.expressions import (
+    Array,
+    derivative,
+    kinks,
+    log_abs,
+    numeric,
+    poles,
+    roots_in,
+    with_log1p,
+)
+from ..numerics.pieces import known_zeros
+from ..numerics.shift import shifted
+from .data import as_array, check_is_sequence, refuse
+from .support import Supported, has_moving_jump, listed_points, narrowed, zero_elsewhere
 
 Formula: TypeAlias = str | float | sp.Expr
 Range: TypeAlias = tuple[End, End]
@@ -27,9 +40,14 @@ class Density:
     """The density of one observation. The arguments are those of ``Model``.
 
     Attributes:
-        expression: the density, in ``x`` and the ``unknowns``.
+        typed: the density as it was typed, in ``x`` and the ``unknowns``.
+        support: its two ends. A condition in the density, such as x <= theta, narrows them.
+        expression: the density within ``support``, without such conditions.
+        points: the only values of x, if the density lists them with ==; otherwise None.
         unknowns: the parameters and the constants that were kept general, sorted by name.
     """
+
+    is_numerical = False  # Whether part of it is known only by its values, so no closed form is.
 
     def __init__(
         self,
@@ -39,6 +57,9 @@ class Density:
         discrete: bool = False,
         known: Mapping[str, Formula] | None = None,
     ):
+        for name, given in (("parameters", parameters), ("known", known)):
+            if not isinstance(given, Mapping | None):
+                raise ValueError(f"{name} must be a dictionary by name; got {given!r}.")
         self.discrete = discrete
         self.parameters = {
             plain_name(name): span
@@ -49,22 +70,58 @@ class Density:
         self.known = {plain_name(name): parse(value, {}) for name, value in (known or {}).items()}
         if clash := {"x", *self.known} & set(self.parameters) or {"x"} & set(self.known):
             raise ValueError(f"The name {clash.pop()!r} has two meanings; x is the observation.")
-        ends = pair(support, "The support")
-        if discrete:  # A parameter that ends a range of integers is itself an integer.
-            for end in (parse(end, self.known | self.parameters) for end in ends):
-                if end in self.parameters.values() and not end.is_integer:
-                    first = sp.floor(end.low) + 1
-                    self.parameters[end.name] = symbol(end.name, first, end.high, integer=True)
-        low, high = (parse(end, self.known | self.parameters) for end in ends)
+        ends = [parse(end, self.known | self.parameters) for end in pair(support, "The support")]
+        low, high = (end.xreplace(self._make_integers(ends)) for end in ends)
+        names = self.known | self.parameters
+        self.points = self._points(formula, names, low, high) if discrete else None
+        if self.points is not None and not all(point.is_integer for point in self.points):
+            self.x = symbol("x", "-oo", "oo", integer=False)
+        elif discrete and low == high:
+            self.x = symbol("x", "-oo", "oo", integer=True)
+        elif (low >= high) == sp.true:
+            raise ValueError(f"The support from {low} to {high} is empty.")
+        else:
+            start = low if low.is_number else 0 if low.is_nonnegative else "-oo"
+            self.x = symbol("x", start, high if high.is_number else "oo", integer=discrete)
+        self.typed = zero_elsewhere(parse(formula, names | {"x": self.x}))
+        self.expression, low, high = self._narrowed(low, high)
         self.support = low, high
-        start = low if low.is_number else 0 if low.is_nonnegative else "-oo"
-        self.x = symbol("x", start, high if high.is_number else "oo", integer=discrete)
-        self.expression = parse(formula, self.known | self.parameters | {"x": self.x})
-        used = self.expression.free_symbols | low.free_symbols | high.free_symbols
+        used = self.typed.free_symbols | low.free_symbols | high.free_symbols
         if idle := [name for name, p in self.parameters.items() if p not in used]:
             raise ValueError(f"{idle[0]} is in neither the density nor the support. Remove it.")
         self.unknowns: list[Ranged] = sorted(used - {self.x}, key=str)
-        self._compiled: dict[tuple[sp.Expr, sp.Expr], tuple[list[str], Callable[..., Any]]] = {}
+        self._compiled: dict[tuple[Any, sp.Expr], tuple[list[str], Callable[..., Any]]] = {}
+
+    def _make_integers(self, ends: list[sp.Expr]) -> dict[sp.Expr, sp.Expr]:
+        """A parameter that ends a range of integers is itself an integer. Returns old to new."""
+        swaps = {}
+        for end in ends if self.discrete else ():
+            offset, old = end.as_coeff_Add()
+            if offset.is_integer and isinstance(old, Ranged) and old.name in self.parameters:
+                if not self.parameters[old.name].is_integer:
+                    first = sp.floor(old.low) + 1
+                    self.parameters[old.name] = symbol(old.name, first, old.high, integer=True)
+                swaps[old] = self.parameters[old.name]
+        return swaps
+
+    @staticmethod
+    def _points(
+        formula: Formula, names: dict[str, sp.Expr], low: sp.Expr, high: sp.Expr
+    ) -> list[sp.Expr] | None:
+        x = symbol("x", "-oo", "oo", integer=False)
+        points = listed_points(zero_elsewhere(parse(formula, names | {"x": x})), x)
+        if points is None or not (low.is_number and high.is_number):
+            return None
+        return [point for point in points if low <= point <= high] or None
+
+    def _narrowed(self, low: sp.Expr, high: sp.Expr) -> Supported:
+        typed = Supported(self.typed, low, high)
+        found = typed if self.points is not None else narrowed(typed, self.x, self.discrete)
+        swaps = self._make_integers([found.low, found.high])
+        self.typed = self.typed.xreplace(swaps)
+        typed, found = (Supported(*(part.xreplace(swaps) for part in s)) for s in (typed, found))
+        are_whole = all(end.is_integer or end in typed[1:] for end in found[1:])
+        return found if are_whole or not self.discrete else typed
 
     def parse(self, formula: Formula) -> sp.Expr:
         """A formula in this density's symbols."""
@@ -73,14 +130,15 @@ class Density:
 
     def checked_values(self, values: Mapping[str, float]) -> dict[str, float]:
         """Values of some of the unknowns, each within its range."""
+        if not isinstance(values, Mapping):
+            raise ValueError(f'Give the values by name, as in {{"theta": 2}}; got {values!r}.')
         ranges = {s.name: s for s in self.unknowns}
-        given = {
-            plain_name(str(name)): float(parse(value, {}) if isinstance(value, str) else value)
-            for name, value in values.items()
-        }
+        given = {plain_name(str(name)): _number(name, value) for name, value in values.items()}
         for name, value in given.items():
             if name not in ranges:
-                raise ValueError(f"{name} is not one of the parameters {', '.join(ranges)}.")
+                raise ValueError(
+                    f"{name} is not one of the parameters {', '.join(ranges) or '(none)'}."
+                )
             if not (span := ranges[name]).contains(value):
                 kind = "an integer" if span.is_integer else "strictly"
                 raise ValueError(
@@ -99,16 +157,48 @@ class Density:
     def checked_data(self, data: ArrayLike, dimensions: int = 1) -> Array:
         """The data as floats, each a value that some choice of the parameters allows."""
         values = as_array(data, dimensions)
-        if (outside := (values < float(self.x.low)) | (values > float(self.x.high))).any():
-            refuse(values, outside, f"is outside the support {self.support}. Check data and model.")
-        if self.discrete:
+        low, high = self.support
+        least, most = low if low.is_number else self.x.low, high if high.is_number else self.x.high
+        outside = (values < float(least)) | (values > float(most))
+        refuse(values, outside, f"is outside the support {self.support}. Check data and model.")
+        if self.x.is_integer:
             refuse(values, values != np.round(values), "is no integer, but the model is discrete.")
+        if self.points is not None:
+            unlisted = ~np.isin(values, np.array(self.points, dtype=float))
+            refuse(values, unlisted, "is not among the values that the density lists.")
         return values
+
+    def exact_data(self, data: Any) -> list[sp.Expr]:
+        """The data as exact numbers or, for a formula in the data, as symbols."""
+        data = list(data) if isinstance(data, Iterator) else data
+        check_is_sequence(data)
+        items = list(data) if np.iterable(data) else [None]
+        if not any(isinstance(item, str | sp.Basic) for item in items) and len(items):
+            self.checked_data(data)
+        values = [
+            parse(item + 0 if isinstance(item, bool | np.bool_) else item, {}) for item in items
+        ]
+        if values and all(value.is_number for value in values):
+            self.checked_data(values)
+        return values
+
+    @functools.cached_property
+    def has_moving_jump(self) -> bool:
+        """Whether the density jumps, or starts to be 0, at a moving place inside ``support``."""
+        supported = Supported(self.expression, *self.support)
+        return has_moving_jump(supported, self.x, self.parameters.values(), self.discrete)
 
     @property
     def support_moves(self) -> bool:
-        """Whether an end of the support depends on a parameter."""
-        return any(end.has(p) for end in self.support for p in self.parameters.values())
+        """Whether an end of the support, or a jump of the density, depends on a parameter."""
+        parameters = self.parameters.values()
+        return any(end.has(*parameters) for end in self.support) or self.has_moving_jump
+
+    @functools.cached_property
+    def landmarks(self) -> list[sp.Expr]:
+        """Where the density may have a narrow peak, a corner or a pole; then the support's ends."""
+        singular = known_zeros(kinks(self.expression) | poles(self.expression), self.x)
+        return [*roots_in(self.expression.atoms(sp.Add), self.x), *singular, *self.support]
 
     @functools.cached_property
     def has_kink(self) -> bool:
@@ -125,6 +215,12 @@ class Density:
         """The derivatives of a formula, in the order of ``parameters``."""
         return [derivative(self.parse(formula), p) for p in self.parameters.values()]
 
+    def target_gradient(self, target: Formula) -> list[sp.Expr]:
+        """The gradient of something to be estimated."""
+        if self.parse(target).has(self.x):
+            raise ValueError(f"The target {target} must be a function of the parameters alone.")
+        return self.gradient(target)
+
     @functools.cached_property
     def score(self) -> list[sp.Expr]:
         """The gradient of ``log``."""
@@ -132,32 +228,82 @@ class Density:
 
     def regular_score(self) -> list[sp.Expr]:
         """The score, or a refusal where its variance is no Fisher information."""
+        if not self.parameters:
+            raise ValueError("The model has no parameters, so it has no Fisher information.")
         if self.support_moves:
+            what = (
+                "A jump of the density" if self.has_moving_jump else f"The support {self.support}"
+            )
             raise ValueError(
-                f"The support {self.support} moves with a parameter, so the Fisher information "
+                f"{what} moves with a parameter, so the Fisher information "
                 "and the Cramér–Rao bound do not apply. Work with the estimator's exact law, "
                 "or use simulate."
             )
         return self.score
 
-    def evaluate(
-        self, formula: sp.Expr, origin: sp.Expr, offsets: Array, values: Mapping[str, float]
-    ) -> tuple[Array, Array]:
-        """log|formula| and formula at x = origin + offsets.
+    def _at(
+        self,
+        formulas: tuple[sp.Expr, ...],
+        origin: sp.Expr,
+        offsets: Array,
+        values: Mapping[str, float],
+    ) -> list[Array]:
+        """Each formula at x = origin + offsets.
 
         The origin is put in symbolically, so x - mu loses no digits however large mu is.
         """
-        if (formula, origin) not in self._compiled:
-            log = self.log if formula == self.expression else log_abs(formula, lambda _: False)
-            shifted = [part.xreplace({self.x: origin + _OFFSET}) for part in (log, formula)]
-            symbols = sorted((formula.free_symbols | origin.free_symbols) - {self.x}, key=str)
-            function = numeric([_OFFSET, *symbols], shifted)
-            self._compiled[formula, origin] = [s.name for s in symbols], function
-        names, function = self._compiled[formula, origin]
+        if (formulas, origin) not in self._compiled:
+            moved = [
+                part.xreplace({self.x: origin + _OFFSET})
+                if self.discrete
+                else shifted(part, self.x, origin, _OFFSET)
+                for part in formulas
+            ]
+            symbols = sorted(sp.Tuple(*moved).free_symbols - {_OFFSET}, key=str)
+            function = numeric([_OFFSET, *symbols], [with_log1p(part) for part in moved])
+            self._compiled[formulas, origin] = [s.name for s in symbols], function
+        names, function = self._compiled[formulas, origin]
         if missing := [name for name in names if name not in values]:
-            raise ValueError(f"{formula} needs a value for {', '.join(missing)}.")
-        log, value = function(offsets, *(np.float64(values[name]) for name in names))
-        return np.asarray(log, dtype=float), np.asarray(value, dtype=float)
+            raise ValueError(f"{formulas[-1]} needs a value for {', '.join(missing)}.")
+        results = function(offsets, *(np.float64(values[name]) for name in names))
+        if any(map(np.iscomplexobj, results)):
+            raise ValueError(f"{formulas[-1]} is not a real number.")
+        return [np.asarray(result, dtype=float) for result in results]
+
+    def evaluate(
+        self, formula: sp.Expr, origin: sp.Expr, offsets: Array, values: Mapping[str, float]
+    ) -> tuple[Array, Array]:
+        """log|formula| and formula at x = origin + offsets."""
+        log, value = self._at((_log_size(formula), formula), origin, offsets, values)
+        return log, value
+
+    def log_at(self, origin: sp.Expr, offsets: Array, values: Mapping[str, float]) -> Array:
+        """The log-density at x = origin + offsets; -inf where it is undefined."""
+        (log,) = self._at((self.log,), origin, offsets, values)
+        if log.shape != offsets.shape:
+            log = log + np.zeros(offsets.shape)
+        if (undefined := np.isnan(log)).any():  # As in 0 * log(0), where the density has a value.
+            (value,) = self._at((self.expression,), origin, offsets[undefined], values)
+            log = np.array(log)
+            log[undefined] = np.log(np.where(np.isfinite(value), np.abs(value), 0))
+        return log
+
+    def log_to_integrate(
+        self, origin: sp.Expr, offsets: Array, values: Mapping[str, float]
+    ) -> Array:
+        """``log_at``, or something quicker that gives the same integrals."""
+        return self.log_at(origin, offsets, values)
+
+    def sign_at(self, origin: sp.Expr, offsets: Array, values: Mapping[str, float]) -> Array:
+        """The sign of the density. Factors that are surely positive, and may overflow, are left."""
+        doubtful = sp.Mul(*(f for f in sp.Mul.make_args(self.expression) if not f.is_positive))
+        return np.sign(self._at((doubtful,), origin, offsets, values)[0])
+
+    @np.errstate(all="ignore")
+    def rounding_error(self, origin: sp.Expr, offset: float, values: Mapping[str, float]) -> float:
+        """The relative error of the density at a point, from the sizes of its logarithm's terms."""
+        terms = self._at(sp.Add.make_args(self.log), origin, np.array(offset), values)
+        return float(np.finfo(float).eps * sum(map(abs, terms)))
 
     @functools.cached_property
     def _points_inside(self) -> list[dict[sp.Symbol, sp.Expr]]:
@@ -174,6 +320,21 @@ class Density:
         if part.is_positive is not None or not self._points_inside:
             return bool(part.is_positive)
         return all(part.evalf(subs=point).is_positive for point in self._points_inside)
+
+
+@functools.lru_cache(maxsize=1024)
+def _log_size(formula: sp.Expr) -> sp.Expr:
+    return log_abs(formula, lambda _: False)
+
+
+def _number(name: str, value: Any) -> float:
+    try:
+        number = float(parse(value, {}) if isinstance(value, str) else value)
+    except (TypeError, OverflowError):
+        number = math.nan
+    if math.isnan(number):
+        raise ValueError(f"The value of {name} must be one real number; got {value!r:.40}.")
+    return number
 
 
 def pair(ends: Any, what: str) -> Range:

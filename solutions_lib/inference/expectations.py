@@ -1,128 +1,218 @@
-"""Symbolic expectations, returned only after quadrature has confirmed them."""
+"""Expectations in closed form, with a case for each way that the limits can meet the support."""
 
 import functools
-import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import sympy as sp
 
-from ..formulas.points import Point, probe_points
-from ..formulas.symbols import Ranged
-from ..numerics.closed_forms import Integrator
+from ..formulas.points import probe_points
+from ..formulas.symbols import symbol
+from ..numerics.closed_forms import MAX_LISTED_TERMS
 from ..numerics.deadline import within_deadline
-from ..numerics.expressions import readable
+from ..numerics.expressions import readable, substituted
+from ..numerics.pieces import Case, IsAtMost, cases, corners, cut
+from .confirmation import NUMERICAL_ROUTE, Span, confirmed_integral, tidy
+from .confirmation import NoClosedFormError as NoClosedFormError
 from .density import Density
 from .law import Law
 
-_NUMERICAL_ROUTE = (
-    "Use the numerical route, which always works: model.at({...}) has expect and information."
-)
-
-
-class NoClosedFormError(ValueError):
-    """No closed form was found in time, or quadrature did not confirm it."""
-
-
-def _with_positive_base(factor: sp.Expr) -> sp.Expr:
-    """SymPy's factors prefer p - 1, where a statistician writes 1 - p."""
-    base, power = factor.as_base_exp()
-    unit = {s: sp.S.Half for s in base.free_symbols if getattr(s, "high", None) == 1}
-    if base.is_Add and power.is_Integer and base.xreplace(unit).is_negative:
-        return sp.Mul((-1) ** power, (-base) ** power, evaluate=False)
-    return factor
-
-
-def tidy(value: sp.Expr) -> sp.Expr:
-    """A short form, by rewriting that is much quicker than ``simplify``."""
-    if value.has(sp.gamma, sp.factorial):
-        value = sp.gammasimp(sp.expand_func(value))
-    if value.has(sp.sinh, sp.cosh):
-        value = value.rewrite(sp.exp)
-    if value.has(sp.polygamma):
-        value = sp.expand_func(value)
-    expanded = sp.powsimp(sp.expand(value))
-    factored = sp.Mul(*map(_with_positive_base, sp.Mul.make_args(sp.factor(expanded))))
-    forms = [sp.powsimp(factored), expanded, sp.powsimp(sp.factor_terms(value))]
-    return min(forms, key=sp.count_ops)
-
-
-def total_mass(kernel: sp.Expr, variable: Ranged) -> sp.Expr:
-    """The integral of prior times likelihood. The model made from it confirms the value."""
-    integrator = Integrator()
-    try:
-        mass = within_deadline(
-            lambda: tidy(integrator.integral(kernel, variable, variable.low, variable.high))
-        )
-    except TimeoutError as error:
-        raise NoClosedFormError(f"No closed form for the integral of {kernel}: {error}.") from None
-    if sp.And(*integrator.conditions) == sp.false or mass.has(sp.oo, sp.zoo, sp.nan):
-        raise ValueError(f"The integral of {kernel} is infinite, so there is no posterior.")
-    if mass.has(sp.Integral):
-        raise NoClosedFormError(f"No closed form for the integral of {kernel} was found.")
-    return mass
-
 
 @functools.lru_cache(maxsize=4096)
-def expectation(density: Density, function: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
-    """The integral of ``function`` times the density from ``low`` to ``high``."""
-    extra = (function.free_symbols | low.free_symbols | high.free_symbols) - {density.x}
-    variables = extra | set(density.unknowns)
-    inside = [density.support[0] <= low, low < high, high <= density.support[1]]
+def expectation(
+    density: Density,
+    function: sp.Expr,
+    low: sp.Expr,
+    high: sp.Expr,
+    given: tuple[sp.Basic, ...] = (),
+) -> sp.Expr:
+    """The part of E[function] from low ≤ X ≤ high, for any limits that meet ``given``."""
+    if density.is_numerical:
+        return _by_quadrature(density, function, low, high)
+    if (listed := _listed_points(density, low, high)) is not None:
+        return _listed_sum(density, function, listed, low, high)
+    if density.discrete:
+        low, high = sp.ceiling(low), sp.floor(high)
+    start, stop = density.support
+    facts = (start <= stop if density.discrete else start < stop,)
+    inner = [] if density.discrete else corners(readable(function) * density.expression, density.x)
 
-    def by_quadrature(point: Point, integrand: sp.Expr = function) -> float:
-        law = Law(density, {s.name: float(value) for s, value in point.items()})
-        return law.expect(integrand, (float(low.xreplace(point)), float(high.xreplace(point))))
+    def in_order(order: Case[list[sp.Expr]]) -> sp.Expr:
+        known = (*facts, *order.outcomes)
+        if not _can_hold(density, order.outcomes and known):
+            return sp.nan
+        place = functools.partial(_placed, order.result, low, high, density.discrete)
+        placings = cases(place, (*known, *given))
+        return _joined([(_part(density, function, order.result, c, known), c) for c in placings])
 
-    def search() -> tuple[sp.Expr, sp.Basic]:
-        integrator = Integrator()
-        route = integrator.sum if density.discrete else integrator.integral
-        value = tidy(route(readable(function) * density.expression, density.x, low, high))
-        return value, sp.And(*integrator.conditions)
-
-    numbers = [by_quadrature(point) for point in probe_points(variables, 3, inside)]
-    wide = probe_points(variables, 60, inside, decades=5)
-    always_diverges = math.isinf(numbers[0]) and len(set(numbers)) == 1
-    failure = f"No closed form for E[{readable(function)}]"
     try:
-        value, condition = within_deadline(search)
-    except (TimeoutError, NotImplementedError, TypeError, sp.PolynomialError) as error:
-        raise NoClosedFormError(f"{failure}: {error}. {_NUMERICAL_ROUTE}") from None
-    holds = [condition.xreplace(point) == sp.true for point in wide]
-    if always_diverges and (not any(holds) or value.has(sp.oo, -sp.oo, sp.zoo, sp.nan)):
-        return sp.oo if numbers[0] > 0 else -sp.oo
-    if value.has(sp.Integral, sp.Sum, sp.meijerg, sp.hyper) or not any(holds):
-        raise NoClosedFormError(f"{failure} was found. {_NUMERICAL_ROUTE}")
-    points = probe_points(variables, 12, [*inside, condition])
-    claims = ((point, complex(value.evalf(20, subs=point, chop=1e-30))) for point in points)
-    # Quadrature cannot confirm a value that overflows, so such points go last.
-    for point, claimed in sorted(claims, key=lambda claim: abs(claim[1]) > 1e200)[:3]:
-        found = by_quadrature(point)
-        scale = abs(found) if abs(found) > 1e-6 else by_quadrature(point, abs(function))
-        if not (math.isfinite(found) and abs(claimed - found) <= 1e-6 * scale):
-            raise NoClosedFormError(
-                f"{failure}: SymPy's {value} disagrees with quadrature at {point}. "
-                + _NUMERICAL_ROUTE
-            )
-    if all(holds):
-        return value
-    rest = sp.oo
-    if not function.is_nonnegative:
-        try:
-            beyond = by_quadrature(probe_points(variables, 1, [*inside, ~condition])[0])
-        except ValueError:
-            beyond = math.nan
-        rest = sp.oo * sp.sign(beyond) if math.isinf(beyond) else sp.nan
-    return sp.Piecewise((value, condition), (rest, True))
+        orders = cases(functools.partial(cut, start, stop, inner or []), facts)
+        return _joined([(in_order(order), order) for order in orders])
+    except NotImplementedError as error:
+        raise NoClosedFormError(f"No closed form: {error}. {NUMERICAL_ROUTE}") from None
+
+
+def _by_quadrature(density: Density, function: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    if function.free_symbols - {density.x} or low.free_symbols or high.free_symbols:
+        raise NoClosedFormError(
+            f"This density is known only numerically, so it gives numbers. {NUMERICAL_ROUTE}"
+        )
+    return sp.Float(Law(density, {}).expect(function, (low, high)))
+
+
+def _can_hold(density: Density, conditions: Sequence[sp.Basic]) -> bool:
+    """Whether there are test points at which a closed form could be confirmed."""
+    try:
+        return not conditions or bool(
+            probe_points(sp.Tuple(*conditions, *density.unknowns).free_symbols, 12, conditions)
+        )
+    except ValueError:
+        return False
+
+
+def _joined(branches: list[tuple[sp.Expr, Case]]) -> sp.Expr:
+    return sp.Piecewise(*((value, case.condition) for value, case in branches))
+
+
+def _listed_points(density: Density, low: sp.Expr, high: sp.Expr) -> list[sp.Expr] | None:
+    """The values of x, where it is best to take them one by one."""
+    start, stop = density.support
+    is_short = density.discrete and (stop - start).is_Integer and stop - start <= MAX_LISTED_TERMS
+    if density.points is None and is_short and start.is_number and sp.Tuple(low, high).free_symbols:
+        return [start + step for step in range(stop - start + 1)]
+    return density.points
+
+
+def _listed_sum(
+    density: Density, function: sp.Expr, points: list[sp.Expr], low: sp.Expr, high: sp.Expr
+) -> sp.Expr:
+    terms: dict[sp.Basic, sp.Expr] = {}
+    for point in points:
+        is_within, chance = (
+            (low <= point) & (point <= high),
+            density.expression.subs(density.x, point),
+        )
+        if is_within != sp.false and chance != 0:
+            term = readable(function).xreplace({density.x: point}) * chance
+            terms[is_within] = terms.get(is_within, 0) + term
+    if any(term.has(sp.zoo, sp.nan) for term in terms.values()):
+        raise ValueError(f"{function} is undefined at one of the values of x.")
+    return sp.Add(*(sp.Piecewise((tidy(term), where), (0, True)) for where, term in terms.items()))
+
+
+class _Placed(NamedTuple):
+    """Limits that are clipped to the support, each with the index of the stretch that it is in."""
+
+    low: sp.Expr
+    first: int
+    high: sp.Expr
+    last: int
+
+
+def _placed(
+    edges: list[sp.Expr], low: sp.Expr, high: sp.Expr, discrete: bool, is_at_most: IsAtMost
+) -> _Placed | None:
+    """None if nothing lies between the limits."""
+    start, *inner, stop = edges
+    gap = int(discrete)
+    if is_at_most(high + gap, start) or is_at_most(stop + gap, low):
+        return None
+    low = start if is_at_most(low, start) else low
+    high = stop if is_at_most(stop, high) else high
+    if low != start and high != stop and is_at_most(high + gap, low):
+        return None
+    first = 0 if low == start else sum(is_at_most(edge, low) for edge in inner)
+    last = len(inner) if high == stop else sum(not is_at_most(high, edge) for edge in inner)
+    return _Placed(low, first, high, last) if first <= last else None
+
+
+def _part(
+    density: Density,
+    function: sp.Expr,
+    edges: list[sp.Expr],
+    case: Case[_Placed | None],
+    facts: tuple[sp.Basic, ...],
+) -> sp.Expr:
+    """The integral in one case. A limit with symbols of its own is put in only afterwards."""
+    if case.result is None:
+        return sp.S.Zero
+    low, first, high, last = case.result
+    if function == 1 and (low, high) == density.support:
+        return sp.S.One
+    conditions = [*facts]
+    limits: dict[sp.Expr, sp.Expr] = {}
+    ends = []
+    can_stay = _can_stay(density, [end for end in (low, high) if end not in edges], case, facts)
+    for name, limit, index in (("lower limit", low, first), ("upper limit", high, last)):
+        if not (can_stay or limit in edges):
+            left, right = edges[index : index + 2]
+            stand_in = _stand_in(name, left, right, density.discrete)
+            limits[stand_in], limit = limit, stand_in
+            conditions += [left <= limit, limit <= right]
+        ends.append(limit)
+    if can_stay:
+        conditions += case.outcomes
+    elif first == last and len(limits) == 2:
+        conditions.append(ends[0] < ends[1])
+    span = Span([ends[0], *edges[first + 1 : last + 1], ends[1]], conditions)
+    return substituted(confirmed_integral(density, function, span), limits)
+
+
+def _can_stay(
+    density: Density, limits: list[sp.Expr], case: Case, facts: tuple[sp.Basic, ...]
+) -> bool:
+    """Whether the limits are simple enough to integrate up to as they are."""
+    symbols = sp.Tuple(*limits).free_symbols
+    if not limits:
+        return False
+    if symbols:
+        return not case.outcomes and symbols <= set(density.unknowns) and not density.discrete
+    if density.discrete and density.unknowns and max(map(abs, limits)) > MAX_LISTED_TERMS:
+        return False
+    return not sp.Tuple(*case.outcomes).has(density.x) and _can_hold(
+        density, case.outcomes and (*facts, *case.outcomes)
+    )
+
+
+def _stand_in(name: str, left: sp.Expr, right: sp.Expr, discrete: bool) -> sp.Symbol:
+    low = left if left.is_number else 0 if left.is_nonnegative else -sp.oo
+    return symbol(name, low, right if right.is_number else sp.oo, integer=discrete)
 
 
 def variance(density: Density, function: sp.Expr) -> sp.Expr:
     """The variance of ``function``, infinite wherever its second moment is."""
+    if density.is_numerical and function.free_symbols <= {density.x}:
+        return sp.Float(Law(density, {}).variance(function))
     square = expectation(density, function**2, *density.support)
     if square.is_infinite:
         return square
-    value = sp.piecewise_fold(square - expectation(density, function, *density.support) ** 2)
-    if isinstance(square, sp.Piecewise):
-        return sp.Piecewise((tidy(value.args[0].expr), square.args[0].cond), square.args[1])
-    return within_deadline(lambda: tidy(value))
+    mean = _finite_branches(expectation(density, function, *density.support))
+    branches = square.args if isinstance(square, sp.Piecewise) else [(square, sp.true)]
+    return sp.Piecewise(
+        *(
+            (piece if _diverges(piece) else _tidied(sp.piecewise_fold(piece - mean**2)), where)
+            for piece, where in branches
+        )
+    )
+
+
+def _diverges(value: sp.Expr) -> bool:
+    return value in (sp.oo, -sp.oo, sp.nan)
+
+
+def _finite_branches(value: sp.Expr) -> sp.Expr:
+    """``value``, for use only where it is known to be finite."""
+    if not isinstance(value, sp.Piecewise):
+        return value
+    *others, (last, _) = (branch for branch in value.args if not _diverges(branch.expr))
+    return sp.Piecewise(*others, (last, True))
+
+
+def _tidied(value: sp.Expr) -> sp.Expr:
+    try:
+        return within_deadline(lambda: tidy(value))
+    except TimeoutError:
+        return value
 
 
 def information(density: Density) -> sp.Matrix:
@@ -136,5 +226,10 @@ def information(density: Density) -> sp.Matrix:
 
 def cramer_rao(density: Density, target: sp.Expr) -> sp.Expr:
     """The least variance of an unbiased estimator of ``target`` from one observation."""
-    slope, matrix = sp.Matrix(density.gradient(target)), information(density)
-    return within_deadline(lambda: tidy((slope.T * matrix.LUsolve(slope))[0]))
+    slope, matrix = sp.Matrix(density.target_gradient(target)), information(density)
+    if _tidied(matrix.det(method="laplace")) == 0:
+        raise ValueError(
+            "The information is singular, so there is no bound. Check that different parameter "
+            "values give different laws."
+        )
+    return _tidied((slope.T * matrix.LUsolve(slope))[0])

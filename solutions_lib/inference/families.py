@@ -15,7 +15,7 @@ _DEFINITIONS: dict[str, tuple[Any, ...]] = {
         (0, "m"),
         {"theta": _UNIT},
         True,
-        {"m": symbol("m")},
+        {"m": symbol("m", 1, "oo", integer=True)},
     ),
     "poisson": ("theta^x * exp(-theta) / factorial(x)", _POSITIVE, {"theta": _POSITIVE}, True),
     "geometric": ("p * (1 - p)^(x - 1)", (1, "oo"), {"p": _UNIT}, True),
@@ -46,7 +46,7 @@ _DEFINITIONS: dict[str, tuple[Any, ...]] = {
         _REAL,
         {"theta": _REAL},
         False,
-        {"nu": symbol("nu")},
+        {"nu": symbol("nu", *_POSITIVE, integer=False)},
     ),
     "cauchy": ("1 / (pi * (1 + (x - theta)^2))", _REAL, {"theta": _REAL}),
     "laplace": ("exp(-abs(x - theta)) / 2", _REAL, {"theta": _REAL}),
@@ -57,7 +57,11 @@ _DEFINITIONS: dict[str, tuple[Any, ...]] = {
 _VARIANTS: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
     "normal_by_variance": ("normal", {"sigma": "sqrt(tau)"}, {"tau": _POSITIVE}),
     "gamma_by_scale": ("gamma", {"beta": "1/theta"}, {"theta": _POSITIVE}),
-    "exponential_total": ("gamma", {"alpha": symbol("n"), "beta": "theta"}, {"theta": _POSITIVE}),
+    "exponential_total": (
+        "gamma",
+        {"alpha": symbol("n", 1, "oo", integer=True), "beta": "theta"},
+        {"theta": _POSITIVE},
+    ),
 }
 
 

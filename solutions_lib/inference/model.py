@@ -7,13 +7,16 @@ from numpy.typing import ArrayLike
 
 from ..formulas.symbols import Ranged, symbol
 from ..formulas.syntax import parse
-from ..numerics.expressions import readable
-from . import expectations
-from .density import Density, Formula, Range
+from ..numerics.expressions import readable, substituted
+from . import confirmation, expectations
+from .data import whole_number
+from .density import Density, Formula, Range, pair
 from .fitting.fit import Fit, maximum_likelihood
 from .fitting.maximise import maximiser_of
 from .fitting.moments import MomentEstimate, match_moments
 from .law import Law, check_total_mass
+
+MAX_EXTREME = 1_000_000
 
 
 class Model:
@@ -47,7 +50,7 @@ class Model:
     @property
     def density(self) -> sp.Expr:
         """The density, as a SymPy expression."""
-        return self._density.expression
+        return self._density.typed
 
     @property
     def x(self) -> Ranged:
@@ -142,7 +145,9 @@ class Model:
         kept = {name: p for name, p in self.parameters.items() if p not in swaps}
         known = {name: value.xreplace(swaps) for name, value in self.known.items()}
         known |= {str(old): value for old, value in swaps.items() if value.is_number}
-        return Model(self.density.xreplace(swaps), (low, high), kept | new, self.discrete, known)
+        return Model(
+            substituted(self.density, swaps), (low, high), kept | new, self.discrete, known
+        )
 
     def posterior(self, prior: Formula, data: Iterable[Formula]) -> "Model":
         """Prior times likelihood, normalised: a model in which ``x`` is the only parameter.
@@ -158,7 +163,7 @@ class Model:
         (theta,) = self.parameters.values()
         likelihood = sp.Mul(*(self._over(self.density, [value]) for value in data))
         kernel = sp.powsimp(self.parse(prior) * likelihood)
-        mass = expectations.total_mass(kernel, theta)
+        mass = confirmation.total_mass(kernel, theta)
         density = sp.Mul(1 / mass, *sp.Mul.make_args(kernel)).xreplace(
             {theta: symbol("x", theta.low, theta.high)}
         )
@@ -175,18 +180,20 @@ class Model:
     def _extreme(self, n: Formula, largest: bool) -> "Model":
         if self.discrete:
             raise ValueError("Extremes need a continuous model. Use at(...).outcomes(n).")
-        size, below = _size(n), self.cdf()
+        size, (low, high) = _size(n, MAX_EXTREME), self.support
+        within = low < self.x, self.x < high
+        below = expectations.expectation(self._density, sp.S.One, low, self.x, within)
         beyond = below if largest else sp.expand(1 - below)
-        density = sp.powsimp(sp.expand_power_base(size * beyond ** (size - 1) * self.density))
-        return Model(density, (self.support[0], self.support[1]), self.parameters, known=self.known)
+        density = sp.powsimp(
+            sp.expand_power_base(size * beyond ** (size - 1) * self._density.expression)
+        )
+        return Model(density, (low, high), self.parameters, known=self.known)
 
     def _over(self, term: sp.Expr, data: Iterable[Formula] | None) -> sp.Expr:
         if data is None:
             return term
-        values = [parse(value, {}) for value in data]
-        if all(value.is_number for value in values):
-            self._density.checked_data([float(value) for value in values])
-        return sp.Add(*(term.xreplace({self.x: value}) for value in values))
+        values = self._density.exact_data(data)
+        return sp.Add(*(substituted(term, {self.x: value}) for value in values))
 
     def loglik(self, data: Iterable[Formula] | None = None) -> sp.Expr:
         """The log-likelihood of ``data`` (numbers or symbols), or of one observation ``x``.
@@ -212,7 +219,7 @@ class Model:
 
         A divergent moment is ``oo``; one that diverges for some parameters is a ``Piecewise``.
         """
-        low, high = map(self.parse, between or self.support)
+        low, high = map(self.parse, self.support if between is None else pair(between, "between"))
         return expectations.expectation(self._density, self.parse(function), low, high)
 
     def variance(self, function: Formula = "x") -> sp.Expr:
@@ -220,9 +227,8 @@ class Model:
         return expectations.variance(self._density, self.parse(function))
 
     def cdf(self, x: Formula = "x") -> sp.Expr:
-        """P(X ≤ x) in closed form, for x within the support."""
-        end = symbol("x_end", self.x.low, self.x.high, integer=self.discrete)
-        return self.expect(1, (self.support[0], end)).xreplace({end: self.parse(x)})
+        """P(X ≤ x) in closed form: a ``Piecewise`` if x can lie on either side of an end."""
+        return self.expect(1, (-sp.oo, x))
 
     def information(self) -> sp.Matrix:
         """The Fisher information matrix of one observation, in the order of ``parameters``."""
@@ -249,8 +255,9 @@ class Model:
         return match_moments(self._density, self._density.checked_data(data), moments)
 
 
-def _size(n: Formula) -> sp.Expr:
-    return n if isinstance(n, sp.Basic) else parse(n, {"n": symbol("n")})
+def _size(n: Formula, most: int = 2**53) -> sp.Expr:
+    size = n if isinstance(n, sp.Basic) else parse(n, {"n": symbol("n", 1, "oo", integer=True)})
+    return sp.Integer(whole_number(size, "n", most=most)) if size.is_number else size
 
 
 def density_of(model: Model) -> Density:

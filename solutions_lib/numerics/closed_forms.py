@@ -2,26 +2,48 @@
 
 Most textbook integrands are sums of gamma, beta, Gaussian or t kernels, whose integrals are known.
 Matching those first takes milliseconds where ``sympy.integrate`` takes seconds or never returns.
+The kernels are those of DLMF 5.9.1, 5.12.1 and 5.12.3.
 """
 
 import itertools
 
 import sympy as sp
 
-from .expressions import kinks, linear_root, roots_in
+from ..formulas.functions import Phi
+from .expressions import linear_root, roots_in
+from .pieces import corners
 
+MAX_LISTED_TERMS = 200
+MAX_EXPANDED_POWER = 12
 _Y = sp.Dummy("y", positive=True)
 
 
 class Integrator:
-    """Finds one closed form, and gathers the conditions under which it converges."""
+    """Finds one closed form, and gathers the conditions under which it converges.
 
-    def __init__(self) -> None:
+    With ``kernels_only`` it raises NotImplementedError where it would have to ask SymPy.
+    """
+
+    def __init__(self, kernels_only: bool = False):
+        self.kernels_only = kernels_only
         self.conditions: list[sp.Basic] = []
 
     def sum(self, summand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
-        if (high - low).is_Integer and high - low <= 200:
+        """The sum over the integers from ``low`` to ``high``."""
+        if (high - low).is_Integer and high - low <= MAX_LISTED_TERMS:
             return sp.Add(*(summand.xreplace({x: low + i}) for i in range(high - low + 1)))
+        if self.kernels_only:
+            raise NotImplementedError
+        special = [sp.floor(c) for c in corners(summand, x) or () if c.is_number]
+        if (
+            special
+            and low.is_Integer
+            and high == sp.oo
+            and 0 <= max(special) - low < MAX_LISTED_TERMS
+        ):
+            # Terms with a formula of their own, such as that for x == 0, are taken one by one.
+            last = max(special)
+            return self.sum(summand, x, low, last) + self.sum(summand, x, last + 1, high)
         index = sp.Dummy("i", integer=True, nonnegative=True)
         if low.is_finite:
             summand, x, low, high = summand.xreplace({x: low + index}), index, sp.S.Zero, high - low
@@ -38,13 +60,14 @@ class Integrator:
         return result
 
     def integral(self, integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+        """The integral of a formula that is smooth from ``low`` to ``high``."""
         logs_in_exponent = any(e.has(sp.log(x)) for e in integrand.atoms(sp.exp))
         if (low, high) == (0, sp.oo) and logs_in_exponent:
             t = sp.Dummy("t", real=True)
             return self.integral(integrand.xreplace({x: sp.exp(t)}) * sp.exp(t), t, -sp.oo, sp.oo)
-        cuts = [c for c in roots_in(kinks(integrand), x) if (c - low > 0) & (high - c > 0) == True]  # noqa: E712
-        if low.is_infinite and high.is_infinite and not cuts:
-            if (gaussian := _gaussian(integrand, x)) is not None:
+        cuts = []
+        if low.is_infinite and high.is_infinite:
+            if (gaussian := _gaussian(integrand, x, low, high)) is not None:
                 return gaussian
             for growth in sorted(integrand.atoms(sp.exp), key=sp.default_sort_key):
                 if (root := linear_root(sp.expand_mul(growth.args[0]), x)) is not None:
@@ -54,7 +77,7 @@ class Integrator:
                     in_y = in_y.replace(sp.exp, lambda exponent: sp.exp(sp.expand(exponent)))
                     return self._piece(in_y / (abs(slope) * y), y, sp.S.Zero, sp.oo)
             cuts = roots_in(integrand.atoms(sp.Add), x)[:1] or [sp.S.Zero]
-        pieces = itertools.pairwise([low, *sorted(cuts), high])
+        pieces = itertools.pairwise([low, *cuts, high])
         return sp.Add(*(self._piece(integrand, x, *ends) for ends in pieces))
 
     def _piece(self, integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr:
@@ -81,6 +104,10 @@ class Integrator:
                 result += factor * known
         if others == 0:
             return result
+        if (gaussian := _gaussian(integrand, x, low, high)) is not None:
+            return gaussian
+        if self.kernels_only:
+            raise NotImplementedError
         return result + self._first_branch(sp.integrate(sp.factor(others), (_Y, 0, end)))
 
     def _kernel(self, kernel: sp.Expr, end: sp.Expr) -> sp.Expr | None:
@@ -166,6 +193,8 @@ def _multiplied_out(value: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
     if value.is_Add:
         return [term for part in value.args for term in _multiplied_out(part, x)]
     if value.is_Pow and value.exp.is_Integer and value.exp > 0:
+        if value.base == 1 - x and value.exp > MAX_EXPANDED_POWER:  # Part of a beta kernel.
+            return [value]
         factors = [value.base] * int(value.exp)
     elif value.is_Mul:
         factors = list(value.args)
@@ -178,8 +207,8 @@ def _multiplied_out(value: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
     return terms
 
 
-def _gaussian(integrand: sp.Expr, x: sp.Symbol) -> sp.Expr | None:
-    """Polynomials times exp(quadratic), over the real line."""
+def _gaussian(integrand: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> sp.Expr | None:
+    """Polynomials times exp(quadratic), by differentiating with respect to the linear term."""
     result, slope = sp.S.Zero, sp.Dummy(real=True)
     for factor, kernel in _terms(integrand, x):
         exponentials = [f for f in sp.Mul.make_args(kernel) if isinstance(f, sp.exp)]
@@ -188,6 +217,12 @@ def _gaussian(integrand: sp.Expr, x: sp.Symbol) -> sp.Expr | None:
         if exponent is None or exponent.degree() != 2 or not (monomial and monomial.is_monomial):
             return None
         a, b, c = exponent.all_coeffs()
-        moment = sp.exp(-(slope**2) / (4 * a)).diff((slope, monomial.degree()))
+        if a.is_positive:
+            return None
+        below, up_to = (
+            sp.Heaviside(end) if end.is_infinite else Phi(sp.sqrt(-2 * a) * (end + slope / (2 * a)))
+            for end in (low, high)
+        )
+        moment = (sp.exp(-(slope**2) / (4 * a)) * (up_to - below)).diff((slope, monomial.degree()))
         result += factor * sp.sqrt(-sp.pi / a) * sp.exp(c) * moment.xreplace({slope: b})
-    return result
+    return result.rewrite(Phi, sp.erf)  # SymPy can solve and simplify with erf.

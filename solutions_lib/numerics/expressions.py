@@ -1,53 +1,21 @@
 """Reading a density's structure, and turning expressions into NumPy functions on the log scale."""
 
-import functools
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
 
-import mpmath
-import numpy as np
 import sympy as sp
-from numpy.typing import NDArray
-from scipy import special
-from sympy.codegen.cfunctions import expm1
+from sympy.codegen.cfunctions import expm1, log1p
 
-Array = NDArray[Any]
+from ..formulas.functions import Phi
+from .special import NUMPY_CODE, LogExpm1, LogGamma, LogNormalMass, LogSumExp
+from .special import Array as Array
+from .special import LogAbs as LogAbs
 
-
-class LogAbs(sp.Function):
-    """log|u|, for a factor whose sign SymPy cannot tell."""
-
-    is_real = True
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return 1 / self.args[0]
-
-
-class LogGamma(sp.Function):
-    """SymPy's own loggamma turns into log(gamma(k)) for an integer k, and that overflows."""
-
-    is_real = True
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return sp.polygamma(0, self.args[0])
-
-
-class LogSumExp(sp.Function):
-    """log(exp(a) + exp(b) + ...), which stays finite where the sum would overflow or vanish."""
-
-    is_real = True
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return sp.exp(self.args[argindex - 1] - self)
-
-
-class LogExpm1(sp.Function):
-    """log|exp(u) - 1|, which neither cancels near 0 nor overflows far from it."""
-
-    is_real = True
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return -1 / expm1(-self.args[0])
+MAX_FACTORIAL = 100_000
+MAX_BITS = 4_000_000
+_GAMMAS = (sp.gamma, sp.factorial, sp.binomial, sp.beta, sp.loggamma, sp.polygamma)
 
 
 def log_abs(value: sp.Expr, is_positive: Callable[[sp.Expr], bool]) -> sp.Expr:
@@ -66,6 +34,8 @@ def log_abs(value: sp.Expr, is_positive: Callable[[sp.Expr], bool]) -> sp.Expr:
             return LogSumExp(part.args[0], -part.args[0]) - sp.log(2)
         if isinstance(part, sp.Piecewise):
             return sp.Piecewise(*((log(piece), where) for piece, where in part.args))
+        if (mass := _as_normal_mass(part)) is not None:
+            return log(mass.factor) + LogNormalMass(mass.low, mass.high)
         if part.is_number:
             return sp.log(abs(part)) if part != 0 else -sp.oo
         if part.is_Add and part.has(sp.exp, sp.factorial) and all(map(is_positive, part.args)):
@@ -88,12 +58,73 @@ def _log_of_gammas(value: sp.Expr) -> sp.Expr:
     return LogGamma(a + 1 if isinstance(value, sp.factorial) else a)
 
 
+class _NormalMass(NamedTuple):
+    """factor * (Φ(high) - Φ(low))"""
+
+    factor: sp.Expr
+    low: sp.Expr
+    high: sp.Expr
+
+
+def _as_normal_mass(value: sp.Expr) -> _NormalMass | None:
+    """Read 1 - Φ(z), Φ(b) - Φ(a) and the like, however they are written."""
+    constant, slopes = sp.S.Zero, defaultdict[sp.Expr, sp.Expr](int)
+    for term in sp.Add.make_args(value):
+        factor, rest = term.as_coeff_Mul()
+        if rest == 1:
+            constant += factor
+        elif isinstance(rest, Phi):
+            slopes[rest.args[0]] += factor
+        elif isinstance(rest, sp.erf):  # erf(u) = 2 Φ(√2 u) - 1
+            constant -= factor
+            slopes[sp.sqrt(2) * rest.args[0]] += 2 * factor
+        elif isinstance(rest, sp.erfc):  # erfc(u) = 2 Φ(-√2 u)
+            slopes[-sp.sqrt(2) * rest.args[0]] += 2 * factor
+        else:
+            return None
+    match list(slopes.items()):
+        case [(z, slope)] if constant == 0:
+            return _NormalMass(slope, -sp.oo, z)
+        case [(z, slope)] if constant == -slope:
+            return _NormalMass(constant, -sp.oo, -z)
+        case [(a, other), (b, slope)] if constant == 0 and other == -slope:
+            return _NormalMass(slope, a, b)
+        case [(a, other), (b, slope)] if constant == -slope and other == slope:
+            return _NormalMass(slope, -a, b)
+    return None
+
+
+def without_cancellation(value: sp.Expr) -> sp.Expr:
+    """The same value, with each difference of normal probabilities found as one quantity."""
+
+    def rewritten(part: sp.Expr) -> sp.Expr:
+        if (mass := _as_normal_mass(part)) is None:
+            return part
+        sign = 1 if mass.low.is_infinite else sp.sign(mass.high - mass.low)
+        return mass.factor * sign * sp.exp(LogNormalMass(mass.low, mass.high))
+
+    return value.replace(lambda part: part.is_Add and part.has(Phi, sp.erf, sp.erfc), rewritten)
+
+
+def with_log1p(value: sp.Expr) -> sp.Expr:
+    """The same value, exact in log(1 + u) for a tiny u."""
+    return value.replace(
+        lambda part: isinstance(part, sp.log) and part.args[0].as_coeff_Add()[0] == 1,
+        lambda part: log1p(part.args[0] - 1, evaluate=False),
+    )
+
+
 def readable(value: sp.Expr) -> sp.Expr:
     """The same expression in SymPy's own functions."""
     value = value.replace(LogAbs, lambda inner: sp.log(sp.Abs(inner)))
     value = value.replace(LogGamma, sp.loggamma).replace(expm1, lambda u: sp.exp(u) - 1)
     value = value.replace(LogExpm1, lambda u: sp.log(sp.Abs(sp.exp(u) - 1)))
+    value = value.replace(LogNormalMass, _readable_normal_mass)
     return value.replace(LogSumExp, lambda *terms: sp.log(sp.Add(*map(sp.exp, terms))))
+
+
+def _readable_normal_mass(low: sp.Expr, high: sp.Expr) -> sp.Expr:
+    return sp.log(Phi(high) if low.is_infinite else sp.Abs(Phi(high) - Phi(low)))
 
 
 def derivative(value: sp.Expr, variable: sp.Symbol) -> sp.Expr:
@@ -116,7 +147,9 @@ def kinks(value: sp.Expr) -> set[sp.Expr]:
     """Expressions at whose zeros ``value`` is not smooth."""
     corners = {part.args[0] for part in value.atoms(sp.Abs, sp.sign)}
     corners |= {part.lhs - part.rhs for part in value.atoms(sp.core.relational.Relational)}
-    corners |= {part.args[0] - part.args[1] for part in value.atoms(sp.Min, sp.Max)}
+    corners |= {
+        a - b for part in value.atoms(sp.Min, sp.Max) for a, b in combinations(part.args, 2)
+    }
     return {factor for corner in corners for factor in sp.Mul.make_args(sp.factor_terms(corner))}
 
 
@@ -127,31 +160,31 @@ def poles(value: sp.Expr) -> set[sp.Expr]:
 
 
 def roots_in(parts: set[sp.Expr], variable: sp.Symbol) -> list[sp.Expr]:
+    """The zeros of those ``parts`` that are linear in ``variable``."""
     roots = {linear_root(part, variable) for part in parts}
     return sorted(roots - {None}, key=sp.default_sort_key)
 
 
-def _polygamma(order: int, value: Array) -> Array:
-    """Several times quicker than scipy.special.polygamma, which would take half of a gamma fit."""
-    if order != 1:
-        return special.polygamma(order, value) if order else special.psi(value)
-    if np.size(value) < 200:
-        return special.zeta(2, value)
-    # Ten steps of the recurrence, then the asymptotic series in the Bernoulli numbers.
-    far = 1 / (value + 10)
-    series = np.polyval([-691 / 2730, 5 / 66, -1 / 30, 1 / 42, -1 / 30, 1 / 6, 1], far**2)
-    return sum(1 / np.square(value + step) for step in range(10)) + far * (series + far / 2)
-
-
-_NUMERIC = {
-    "LogAbs": lambda value: np.log(np.abs(value)),
-    "LogExpm1": lambda u: np.maximum(u, 0) + np.log(-np.expm1(-np.abs(u))),
-    "_zeta_derivative": np.vectorize(lambda s, order: float(mpmath.zeta(s, 1, order))),
-    "_binomial": special.binom,
-    "LogGamma": special.gammaln,
-    "LogSumExp": lambda *terms: functools.reduce(np.logaddexp, terms),
-    "_polygamma": _polygamma,
-}
+def substituted(value: sp.Expr, swaps: Mapping[sp.Expr, sp.Expr]) -> sp.Expr:
+    """``value.xreplace(swaps)``, unless SymPy would set about writing out a huge exact number."""
+    for part in sp.postorder_traversal(value):
+        if not isinstance(part, (sp.Pow, *_GAMMAS)) or not part.has(*swaps):
+            continue
+        arguments = [argument.xreplace(swaps) for argument in part.args]
+        if part.is_Pow:
+            base, exponent = arguments
+            bits = [max(abs(r.p), r.q).bit_length() - 1 for r in base.atoms(sp.Rational)]
+            is_huge = exponent.is_Rational and abs(exponent) * max(bits, default=0) > MAX_BITS
+            is_huge = is_huge and not (base.is_Add and base.free_symbols)
+        else:
+            is_huge = all(a.is_Rational and abs(a) > MAX_FACTORIAL for a in arguments)
+        if is_huge:
+            raise ValueError(
+                f"The exact value of {part} would be too large: the limits are a factorial of "
+                f"{MAX_FACTORIAL:,} and a number of {MAX_BITS:,} bits. Use at(...), which is "
+                "numerical."
+            )
+    return value.xreplace(swaps)
 
 
 def numeric(arguments: Sequence[sp.Symbol], value: sp.Expr | list[sp.Expr]) -> Callable[..., Any]:
@@ -159,6 +192,7 @@ def numeric(arguments: Sequence[sp.Symbol], value: sp.Expr | list[sp.Expr]) -> C
     stand_ins = {a: sp.Symbol(f"_a{i}", **a.assumptions0) for i, a in enumerate(arguments)}
 
     def prepare(part: sp.Expr) -> sp.Expr:
+        part = without_cancellation(part)
         # NumPy cannot take the logarithm or root of an integer past 64 bits.
         huge = {r for r in part.atoms(sp.Rational) if max(abs(r.p), r.q) > 2**62}
         part = part.xreplace({number: number.evalf(17) for number in huge})
@@ -173,7 +207,7 @@ def numeric(arguments: Sequence[sp.Symbol], value: sp.Expr | list[sp.Expr]) -> C
     function: Callable[..., Any] = sp.lambdify(
         list(stand_ins.values()),
         body,
-        [_NUMERIC, "scipy", "numpy"],
+        [NUMPY_CODE, "scipy", "numpy"],
         cse=isinstance(value, list),
         docstring_limit=0,
     )
