@@ -11,9 +11,9 @@ from .figures.style import figure as figure
 from .formulas.symbols import symbol as symbol
 from .inference import datasets as datasets
 from .inference import families as families
-from .inference.bayes import conjugate_posterior as conjugate_posterior
-from .inference.bayes import equal_tailed as equal_tailed
-from .inference.bayes import hpd as hpd
+from .inference.conjugate import conjugate_posterior as conjugate_posterior
+from .inference.credible import equal_tailed as equal_tailed
+from .inference.credible import hpd as hpd
 from .inference.exact_tests import rejection_probability as rejection_probability
 from .inference.exact_tests import tail_test as tail_test
 from .inference.expectations import NoClosedFormError as NoClosedFormError

@@ -1,4 +1,7 @@
-"""EM for mixtures of normal distributions."""
+"""EM for mixtures of normal distributions.
+
+The steps are those of McLachlan and Peel, Finite Mixture Models (2000), section 3.2.
+"""
 
 import math
 from collections.abc import Collection, Iterator
@@ -9,10 +12,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..numerics.expressions import Array
-from .data import as_array
+from .data import as_array, whole_number
 from .tables import Table
 
 CACHE_SIZE = 4096
+MAX_COMPONENTS = 1000
+MAX_STEPS = 1_000_000
+COLLAPSED = 1e-9  # A component this narrow, beside the data's spread, sits on one point.
+CONVERGED = 1e-10  # The distance still to go, with means and sds in units of the sds.
+ROUNDING = 1e-15
+SLOWEST_RATE = 1 - 1e-6
 
 
 class Mixture(NamedTuple):
@@ -24,7 +33,7 @@ class Mixture(NamedTuple):
     loglik: float = math.nan
 
     def pdf(self, x: ArrayLike) -> Array:
-        """The mixture's density."""
+        """Return the mixture's density at each x."""
         z = (np.asarray(x)[..., None] - self.means) / self.sds
         return np.exp(-(z**2) / 2) @ (self.weights / self.sds) / math.sqrt(2 * math.pi)
 
@@ -41,7 +50,8 @@ class MixtureFit(Table):
     converged: bool
 
     def table(self) -> tuple[str, list[list[str]], list[str]]:
-        rows = [[f"{value:.6g}" for value in row] for row in zip(*self.trace[-1][:3], strict=True)]
+        components = zip(self.weights, self.means, self.sds, strict=True)
+        rows = [[f"{value:.6g}" for value in component] for component in components]
         note = (
             "EM has converged, perhaps to a local maximum only."
             if self.converged
@@ -80,15 +90,15 @@ def _iterate(
 ) -> MixtureFit | None:
     """None if a component empties or shrinks onto a point, where the likelihood is unbounded."""
     trace, last_change, converged = [], math.inf, False
-    smallest, largest = 0 if "sds" in fixed else 1e-9 * x.std(), np.abs(x).max()
+    smallest, largest = 0 if "sds" in fixed else COLLAPSED * x.std(), np.abs(x).max()
     while True:
-        loglik, (count, first, second) = _expectations(x, mixture)
+        loglik, (count, sum_z, sum_z2) = _expectations(x, mixture)
         weights, means, sds, _ = mixture
         trace.append(Mixture(weights, means, sds, loglik))
         if converged or len(trace) > steps:
             return MixtureFit(*trace[-1], tuple(trace), converged)
-        shift = np.zeros_like(count) if "means" in fixed else first / count
-        squares = (second - shift * first) * sds**2
+        shift = np.zeros_like(count) if "means" in fixed else sum_z / count
+        squares = (sum_z2 - shift * sum_z) * sds**2
         variances = np.full_like(count, squares.sum() / len(x)) if common_sd else squares / count
         mixture = Mixture(
             weights if "weights" in fixed else count / len(x),
@@ -100,9 +110,9 @@ def _iterate(
         narrowest = min(mixture.sds.tolist())
         if not (math.isfinite(change) and narrowest > smallest):
             return None
-        # EM converges linearly, so small steps can hide a long way still to go.
-        remaining = change / (1 - min(change / last_change, 1 - 1e-6))
-        converged = bool(remaining < 1e-10 or change < 1e-15 * (1 + largest / narrowest))
+        # EM converges linearly, so small steps can hide a long way still to go (Aitken).
+        remaining = change / (1 - min(change / last_change, SLOWEST_RATE))
+        converged = bool(remaining < CONVERGED or change < ROUNDING * (1 + largest / narrowest))
         last_change = change
 
 
@@ -114,10 +124,25 @@ def _starting_means(x: Array, components: int) -> Iterator[Array]:
         yield from (np.quantile(x, levels) for levels in (middles**3, 1 - middles[::-1] ** 3))
 
 
+def _components(components: int | None, given: dict[str, ArrayLike | None]) -> int:
+    """Their number, on which all the arguments must agree. One weight or sd serves for all."""
+    sizes = {name: np.size(value) for name, value in given.items() if value is not None}
+    sizes = {name: size for name, size in sizes.items() if size != 1 or name == "means"}
+    if components is None:
+        components = sizes.get("means", next(iter(sizes.values()), 2))
+    components = whole_number(components, "components", most=MAX_COMPONENTS)
+    for name, size in sizes.items():
+        if size != components:
+            raise ValueError(
+                f"There are {components} components but {size} {name}. Give one for each component."
+            )
+    return components
+
+
 @np.errstate(all="ignore")
 def normal_mixture_em(
     data: ArrayLike,
-    components: int = 2,
+    components: int | None = None,
     *,
     weights: ArrayLike | None = None,
     means: ArrayLike | None = None,
@@ -129,7 +154,12 @@ def normal_mixture_em(
     """Fit a normal mixture by EM, and keep every iterate.
 
     ``weights``, ``means`` and ``sds`` are starting values; those named in ``fixed`` stay as given.
-    Without ``means``, the best of four starts is returned.
+    Without ``means``, the best of four starts is taken. There are as many ``components`` as the
+    starting values have, or else two.
+
+    Returns:
+        The last ``weights``, ``means``, ``sds`` and ``loglik``, whether EM ``converged``, and the
+        ``trace`` of all iterates.
 
     >>> fit = normal_mixture_em([0, 1, 5, 6, 7], means=[2, 4], sds=1, fixed=["sds"])
     >>> fit.trace[1].means.round(4).tolist(), fit.means.round(3).tolist()
@@ -140,14 +170,18 @@ def normal_mixture_em(
     given = {"weights": weights, "means": means, "sds": sds}
     if unusable := [name for name in fixed if given.get(name) is None]:
         raise ValueError(f"Cannot fix {unusable[0]!r}: give values for weights, means or sds.")
-    k = components if means is None else np.size(means)
-    if not 1 <= k <= len(x):
+    k, max_steps = (
+        _components(components, given),
+        whole_number(max_steps, "max_steps", 0, MAX_STEPS),
+    )
+    if k > len(x):
         raise ValueError(f"Cannot fit {k} components to {len(x)} observations.")
 
     def start(name: str, default: ArrayLike) -> Array:
-        value = as_array(np.ravel(default if (typed := given[name]) is None else typed))
-        if len(value) not in (1, k) or (name != "means" and value.min() <= 0):
-            raise ValueError(f"{name} must be one positive value, or {k} of them; got {value}.")
+        typed = default if given[name] is None else given[name]
+        value = as_array([typed] if np.isscalar(typed) else typed, what=name)
+        if name != "means" and value.min() <= 0:
+            raise ValueError(f"The {name} must be positive; got {value.min():g}.")
         return np.broadcast_to(value, k).copy()
 
     shares, widths = start("weights", 1 / k), start("sds", x.std() / k or 1.0)

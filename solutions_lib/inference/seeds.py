@@ -7,7 +7,7 @@ import numpy as np
 
 
 def random_stream(name: object) -> np.random.Generator:
-    """A generator that gives the same numbers for the same name and ``SOLUTIONS_SEED``.
+    """Return a generator that gives the same numbers for the same name and ``SOLUTIONS_SEED``.
 
     >>> random_stream("20.4").random() == random_stream("20.4").random()
     True

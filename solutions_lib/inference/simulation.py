@@ -1,23 +1,31 @@
 """Monte Carlo: the sampling distribution of a statistic, with the error of each summary."""
 
+import functools
 import inspect
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import sympy as sp
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
+from ..formulas.syntax import parse
 from ..numerics.expressions import Array
+from .data import whole_number
+from .distributions import Distribution
 from .law import Law
 from .seeds import random_stream
 from .tables import Table
+from .totals import without_overflow
 
 MAX_DRAWS = 100_000_000
-CHUNK = 2**17
+MAX_SAMPLE = 10_000_000
+MAX_NUMBERS = 10_000_000_000
+CHUNK = 2**17  # Numbers drawn at once, so that memory does not grow with the draws.
 
 
 @dataclass(frozen=True)
@@ -46,7 +54,7 @@ class SimulatedCdf:
 
 @dataclass(frozen=True, repr=False)
 class Simulation(Table):
-    """The simulated ``values`` of a statistic. Each summary is an estimate with its error."""
+    """The simulated ``values`` of a statistic. Each summary has a ``value`` and an ``se``."""
 
     values: Array
     point: dict[str, float]
@@ -61,7 +69,10 @@ class Simulation(Table):
             target = next(iter(self.law.density.parameters))
         if isinstance(self.law, Law) and target is not None:
             return self.values - self.law.value_of(target)
-        if target is None or isinstance(target, str):
+        if isinstance(target, str | sp.Basic):
+            names = {name: sp.Float(value) for name, value in self.point.items()}
+            target = float(parse(target, names))
+        if target is None:
             raise ValueError("Say what the statistic estimates: give the target's value.")
         return self.values - float(target)
 
@@ -78,11 +89,11 @@ class Simulation(Table):
         return self._average(squares * (draws / (draws - 1)), "variance")
 
     def bias(self, target: float | str | None = None) -> Estimate:
-        """The bias for ``target``: a number, a formula, or by default the only parameter."""
+        """Return the estimated bias for ``target``: a number, a formula, or the only parameter."""
         return self._average(self._errors(target), "bias")
 
     def mse(self, target: float | str | None = None) -> Estimate:
-        """The mean squared error for ``target``, given as for ``bias``."""
+        """Return the estimated mean squared error for ``target``, given as for ``bias``."""
         return self._average(self._errors(target) ** 2, "MSE")
 
     @property
@@ -93,7 +104,7 @@ class Simulation(Table):
         return self._average(self.values, "probability")
 
     def cdf(self, variable: str) -> SimulatedCdf:
-        """Evidence for a stated distribution function in ``variable``."""
+        """Return evidence for a stated distribution function in ``variable``."""
         return SimulatedCdf(variable, self)
 
     def table(self) -> tuple[str, list[list[str]], list[str]]:
@@ -103,20 +114,10 @@ class Simulation(Table):
         return f"{len(self.values):,} simulated samples", [header, *rows], []
 
 
-def _draw(law: Any, shape: tuple[int, int], rng: np.random.Generator) -> Any:
-    if isinstance(law, Law):
-        return law.sample(shape, rng)
-    if hasattr(law, "rvs"):
-        return law.rvs(size=shape, random_state=rng)
-    if callable(law):
-        return law(rng, shape)
-    raise ValueError(f"Cannot sample from {law!r}. Give one law, such as model.at({{...}}).")
-
-
 def simulate(
     statistic: Callable[..., ArrayLike],
     law: Any,
-    n: int,
+    n: int | Sequence[int],
     draws: int = 100_000,
     *,
     at: Mapping[str, float] | None = None,
@@ -127,9 +128,15 @@ def simulate(
     Args:
         statistic: takes an array with one sample a row and returns one value a row. A function
             with an ``axis`` argument, such as ``np.mean``, is given ``axis=1``.
-        law: ``model.at(...)``, a frozen SciPy distribution, or a function ``(rng, shape)``.
+        law: ``model.at(...)``, one of SciPy's distributions, or a function ``(rng, shape)``.
+        n: the sample size. With a list of laws or of sizes there are several independent samples,
+            and ``statistic`` takes an array for each. Formulas then know their sizes and parameters
+            by number, as ``n1``, ``n2``, ``mu1`` and ``mu2``, and plainly where all agree.
         at: values of further symbols, for checking a formula that has them.
         seed: the same call gives the same result; pass another seed for other numbers.
+
+    Returns:
+        The simulated values, with their mean, variance, bias, mean squared error or probability.
 
     >>> import numpy as np
     >>> from solutions_lib import families
@@ -137,22 +144,27 @@ def simulate(
     >>> abs(bias.value + 0.2) < 5 * bias.se
     True
     """
-    if not (n == int(n) >= 1 and draws == int(draws) and 2 <= draws <= MAX_DRAWS):
+    laws, sizes = _samples(law, n)
+    samplers = [_sampler(each) for each in laws]
+    draws = whole_number(draws, "draws", 2, MAX_DRAWS)
+    if draws * sum(sizes) > MAX_NUMBERS:
         raise ValueError(
-            f"Got n = {n} and draws = {draws}. Both must be whole numbers, with n at least 1 "
-            f"and draws from 2 to {MAX_DRAWS:,}."
+            f"{draws:,} draws of {sum(sizes):,} observations are past the limit of "
+            f"{MAX_NUMBERS:,} numbers. Take fewer draws, or a smaller n."
         )
-    n, draws = int(n), int(draws)
-    point = {"n": n, **(law.values if isinstance(law, Law) else {}), **(at or {})}
-    rng = random_stream((seed, n, sorted((name, float(v)) for name, v in point.items())))
-    options = {"axis": 1} if "axis" in inspect.signature(statistic).parameters else {}
-    rows, chunks = max(1, CHUNK // n), []
+    point = _point(laws, sizes) | dict(at or {})
+    size = sizes[0] if len(sizes) == 1 else sizes
+    rng = random_stream((seed, size, sorted((name, float(v)) for name, v in point.items())))
+    by_row = _by_row(statistic, len(laws))
+    rows, chunks = max(1, CHUNK // sum(sizes)), []
     # A bar would make a published page depend on the machine's load.
     quiet = bool(os.environ.get("SOLUTIONS_UNATTENDED"))
     with tqdm(total=draws, delay=3, unit=" samples", leave=False, disable=quiet) as progress:
         for start in range(0, draws, rows):
             count = min(rows, draws - start)
-            chunk = np.array(statistic(_draw(law, (count, n), rng), **options))
+            samples = [draw(rng, (count, n)) for draw, n in zip(samplers, sizes, strict=True)]
+            result = without_overflow(by_row, *samples)
+            chunk = np.array(getattr(result, "statistic", result))  # SciPy's tests return a pair.
             if chunk.shape != (count,):
                 raise ValueError(
                     f"The statistic gave shape {chunk.shape} for {count} samples. It must give "
@@ -166,4 +178,55 @@ def simulate(
             f"The statistic is NaN or infinite for {undefined:,} of {draws:,} samples. "
             "Say what it should be in those cases."
         )
-    return Simulation(values, point, law)
+    return Simulation(values, point, laws[0] if len(laws) == 1 else laws)
+
+
+def _samples(law: Any, n: Any) -> tuple[list[Any], list[int]]:
+    """A law and a size for each sample. One of either serves all the samples."""
+    laws = list(law) if isinstance(law, list | tuple) else [law]
+    sizes = [whole_number(size, "n", most=MAX_SAMPLE) for size in (n if np.ndim(n) else [n])]
+    count = max(len(laws), len(sizes))
+    if {len(laws), len(sizes)} - {1, count} or not count:
+        raise ValueError(f"There are {len(laws)} laws but {len(sizes)} sizes. Give one for each.")
+    return laws * (count // len(laws)), sizes * (count // len(sizes))
+
+
+def _sampler(law: Any) -> Callable[[np.random.Generator, tuple[int, int]], Any]:
+    if callable(law) and not hasattr(law, "cdf"):
+        return law
+    if hasattr(law, "rvs"):  # This takes SciPy's multivariate laws too.
+        return lambda rng, shape: law.rvs(size=shape, random_state=rng)
+    source = Distribution(law).source
+    return lambda rng, shape: source.sample(shape, rng=rng)
+
+
+def _point(laws: list[Any], sizes: list[int]) -> dict[str, float]:
+    """The values at which a formula is compared with the simulation."""
+    each = [
+        {"n": size, **(law.values if isinstance(law, Law) else {})}
+        for law, size in zip(laws, sizes, strict=True)
+    ]
+    if len(each) == 1:
+        return each[0]
+    named = [(name, i, value) for i, values in enumerate(each, 1) for name, value in values.items()]
+    shared = {
+        name: value
+        for name, _, value in named
+        if all(values.get(name, value) == value for values in each)
+    }
+    return {f"{name}{i}": value for name, i, value in named} | shared
+
+
+def _by_row(statistic: Any, samples: int) -> Callable[..., Any]:
+    """The statistic as a function of arrays that have one sample a row."""
+    example = "lambda x: x.mean(axis=1)" if samples == 1 else "lambda x, y: x[:, 0] - y[:, 0]"
+    try:
+        signature = inspect.signature(statistic)
+        options = {"axis": 1} if "axis" in signature.parameters else {}
+        signature.bind(*range(samples), **options)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"The statistic must be a function of {samples} array(s), one for each sample, as in "
+            f"{example}."
+        ) from None
+    return functools.partial(statistic, **options)
