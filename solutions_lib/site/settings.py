@@ -38,7 +38,6 @@ DEFAULTS = {
     "use_multitoc_numbering": False,
 }
 THEME_DEFAULTS = {
-    "back_to_top_button": False,  # It floats over the text.
     "footer_content_items": [],
     "home_page_in_toc": False,
     "repository_url": "",
