@@ -12,10 +12,18 @@ from .files import LEDGER, MANIFEST
 
 PACKAGE = Path(__file__).resolve().parent.parent
 DEFAULT_CELL_TIMEOUT = 60
+BOOK_VARIABLE = "SOLUTIONS_BOOK"  # Tells the kernels of a lab folder which book it came from.
 _MADE_FOLDERS = ("_build", "__pycache__", "node_modules")
 _MARKS_OF_MADE_FOLDERS = {MANIFEST, LEDGER, "pyvenv.cfg", "CACHEDIR.TAG"}
 _SCRATCH_FILE = re.compile(r"^[.#]|~$")  # Hidden files, and editors' backups.
 _EXERCISE = re.compile(rb"^ {0,3}##[ \t*_]+exercise\W+\w+\.\d", re.I | re.M)
+
+
+def _is_made(folder: Path) -> bool:
+    """By a program: a build, a site, a lab folder, an environment or a cache."""
+    if folder.name.startswith(".") or folder.name in _MADE_FOLDERS:
+        return True
+    return any(os.path.lexists(folder / mark) for mark in _MARKS_OF_MADE_FOLDERS)
 
 
 def _lies_in(path: Path, folder: Path) -> bool:
@@ -45,7 +53,8 @@ class Book:
     @classmethod
     def find(cls) -> "Book":
         """The checkout around the working folder, or else the book that was installed."""
-        return cls.around(Path.cwd()) or cls.around(PACKAGE) or cls(PACKAGE / "book" / "bundled")
+        places = [Path.cwd(), Path(os.environ.get(BOOK_VARIABLE) or PACKAGE), PACKAGE]
+        return next(filter(None, map(cls.around, places)), cls(PACKAGE / "book" / "bundled"))
 
     @property
     def is_installed(self) -> bool:
@@ -137,17 +146,19 @@ class Book:
             return platformdirs.user_cache_path("solutions-lib") / "work"
         return self.root / "_build" / "work"
 
+    def is_source(self, path: Path) -> bool:
+        """Whether a path below the root is the author's, and not one that a program made."""
+        folders = [self.root / folder for folder in path.relative_to(self.root).parents[:-1]]
+        return not (_SCRATCH_FILE.search(path.name) or any(map(_is_made, [path, *folders])))
+
     @functools.cached_property
     def other_files(self) -> list[Path]:
         """All that the author keeps in the book's folder, but for its pages and the library."""
         found = []
         for parent, folders, names in os.walk(self.root):
-            here = Path(parent)
-            if here != self.root and (here == self.library or _MARKS_OF_MADE_FOLDERS & {*names}):
-                folders.clear()
-                continue
-            folders[:] = [f for f in folders if not f.startswith(".") and f not in _MADE_FOLDERS]
-            found += [here / name for name in names if not _SCRATCH_FILE.search(name)]
+            inner = (Path(parent, name) for name in folders)
+            folders[:] = [f.name for f in inner if f != self.library and not _is_made(f)]
+            found += [Path(parent, name) for name in names if not _SCRATCH_FILE.search(name)]
         return sorted(set(found) - set(self.pages))
 
     def refuse_as_destination(self, folder: Path) -> None:
@@ -172,7 +183,11 @@ class Book:
         variables |= dict.fromkeys(
             ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"
         )
-        if self.library.parent == self.root:
-            paths = [str(self.root), os.environ.get("PYTHONPATH")]
-            variables["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-        return variables
+        return variables | self.import_path()
+
+    def import_path(self) -> dict[str, str]:
+        """The variable by which a new process finds the book's own library, if it has one."""
+        if self.library.parent != self.root:
+            return {}
+        paths = [str(self.root), os.environ.get("PYTHONPATH")]
+        return {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
