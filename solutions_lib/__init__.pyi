@@ -24,4 +24,6 @@ from .inference.model import Model as Model
 from .inference.seeds import random_stream as random_stream
 from .inference.simulation import Simulation as Simulation
 from .inference.simulation import simulate as simulate
+from .run.exploring import explore as explore
 from .run.practice import check as check
+from .run.practice import check_for as check_for

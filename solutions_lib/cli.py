@@ -19,6 +19,7 @@ examples:
   solutions mutate 20              plant mistakes in lecture 20, and see that each is caught
 
 Inside a checkout the commands use its chapters; elsewhere, the installed book."""
+_LAB_OPTIONS = ("--no-open", "--jobs", "--help", "-h")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -39,7 +40,7 @@ def _path(text: str) -> Path:
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="solutions",
-        description="Statistical Inference, Solved and Checked.",
+        description="Build, check and print a book of executable solutions.",
         epilog=EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
@@ -70,6 +71,10 @@ def _parser() -> argparse.ArgumentParser:
     lab.add_argument(
         "folder", nargs="?", type=_path, default=Path("notebooks"), help="default: notebooks"
     )
+    lab.epilog = (
+        "Any other option goes to JupyterLab, as in: solutions lab --port 8899 --no-browser"
+    )
+    lab.allow_abbrev = False
     lab.add_argument("--no-open", action="store_true", help="only write the notebooks")
     pdf = command("pdf", "Print the whole book, or a problem sheet for chosen lectures.")
     pdf.add_argument(
@@ -81,6 +86,30 @@ def _parser() -> argparse.ArgumentParser:
     mutate = command("mutate", "Plant mistakes, and list those that no check catches.")
     mutate.add_argument("chapters", nargs="*", help="lecture numbers or files (default: all)")
     return parser
+
+
+def _apart_from_jupyter(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """The arguments of ``lab`` itself, and JupyterLab's. A value must not pass for the folder."""
+    own, theirs, words = [], [], list(arguments)
+    while words:
+        word = words.pop(0)
+        if not word.startswith("-") or word.partition("=")[0] in _LAB_OPTIONS:
+            own.append(word)
+        elif word != "--":
+            from jupyterlab.labapp import LabApp
+
+            theirs.append(word)
+            takes_value = "=" not in word and word.lstrip("-") not in LabApp.flags
+            if takes_value and words and not words[0].startswith("--"):
+                theirs.append(words.pop(0))
+    return own, theirs
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    jupyter: list[str] = []
+    if arguments[:1] == ["lab"]:
+        arguments, jupyter = _apart_from_jupyter(arguments)
+    return _parser().parse_args(arguments, argparse.Namespace(jupyter=jupyter))
 
 
 def _run(options: argparse.Namespace, book: Book) -> int:
@@ -97,7 +126,7 @@ def _run(options: argparse.Namespace, book: Book) -> int:
         case "lab":
             from .export.lab import lab
 
-            return lab(book, options.folder, options.jobs, launch=not options.no_open)
+            return lab(book, options.folder, options.jobs, not options.no_open, options.jupyter)
         case "pdf":
             from .export.pdf import make_pdf
 
@@ -110,7 +139,7 @@ def _run(options: argparse.Namespace, book: Book) -> int:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    options = parse(sys.argv[1:] if arguments is None else arguments)
     try:
         return _run(options, Book.find())
     except (BookError, OSError) as error:

@@ -138,7 +138,10 @@ class MiniBook:
 
 
 @pytest.fixture
-def mini(tmp_path):
+def mini(tmp_path, monkeypatch):
+    # The tests must not sign notebooks in the user's name, or meet their JupyterLab settings.
+    for name in ("JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR"):
+        monkeypatch.setenv(name, str(tmp_path / name.lower()))
     return MiniBook(tmp_path / "mön livre à moi")
 
 

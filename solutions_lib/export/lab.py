@@ -1,36 +1,61 @@
-"""``solutions lab``: the notebooks in a working folder, where the reader's changes are safe."""
+"""``solutions lab``: the notebooks in a working folder, opened in JupyterLab."""
 
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
-from ..book.files import LEDGER, file_digest, read_state, write_atomically, write_state
-from ..book.source import Book
+import nbformat
+from nbformat.sign import NotebookNotary
+
+from ..book.source import BOOK_VARIABLE, Book, BookError
 from ..site.publishing import built_site
+from .notebook_folder import copy_notebooks
 
 
-def copy_notebooks(source: Path, folder: Path) -> list[str]:
-    """Write those that are missing or untouched, and return the names of the others."""
-    ledger = read_state(folder / LEDGER)
-    ledger = ledger if isinstance(ledger, dict) else {}
-    kept = []
-    for notebook in sorted(source.rglob("*.ipynb")):
-        name = notebook.relative_to(source).as_posix()
-        target = folder / name
-        if target.exists() and file_digest(target) not in (ledger.get(name), file_digest(notebook)):
-            kept.append(name)
-            continue
-        write_atomically(target, notebook.read_bytes())
-        ledger[name] = file_digest(target)
-    write_state(folder / LEDGER, ledger)
-    return kept
+def _trust(notebooks: list[Path]) -> None:
+    """Their outputs were made on this machine. Unsigned, their sliders would be stills."""
+    notary = NotebookNotary()
+    for file in notebooks:
+        notary.sign(nbformat.read(file, nbformat.NO_CONVERT))
+    notary.store.close()
 
 
-def lab(book: Book, folder: Path, jobs: int | None, launch: bool) -> int:
-    book.refuse_as_destination(folder)
-    folder.mkdir(parents=True, exist_ok=True)
+def _update(book: Book, folder: Path, jobs: int | None) -> None:
     with built_site(book, jobs) as site:
-        for name in copy_notebooks(site / "notebooks", folder):
-            print(f"Kept your own {name}. Rename it to get a fresh copy.")
+        written, kept = copy_notebooks(site / "notebooks", folder)
+    _trust(written)
+    for name in kept:
+        print(f"Kept your own {name}. Rename it to get a fresh copy.")
+
+
+def _open(book: Book, folder: Path, options: list[str]) -> int:
+    # With -y, the first Ctrl-C stops JupyterLab without a question.
+    command = [sys.executable, "-m", "jupyterlab", "-y", *options]
+    os.environ |= {BOOK_VARIABLE: str(book.root), **book.import_path()}
+    os.chdir(folder)
+    if os.name == "posix":  # JupyterLab takes this process's place, and so gets its signals.
+        os.execv(sys.executable, command)
+    process = subprocess.Popen(command)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    return process.wait()
+
+
+def lab(book: Book, folder: Path, jobs: int | None, launch: bool, options: list[str]) -> int:
+    """``options`` are JupyterLab's."""
+    try:
+        book.refuse_as_destination(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        _update(book, folder, jobs)
+    except (BookError, OSError) as error:
+        if not (launch and any(folder.glob("*/*.ipynb"))):
+            raise
+        # The faults themselves would give answers away.
+        cause = str(error).splitlines()[0]
+        print(
+            f"solutions: {cause} The notebooks open as they are; 'solutions build' says more.",
+            file=sys.stderr,
+        )
     print(f"The notebooks are in {folder.resolve()}", flush=True)
-    return subprocess.call([sys.executable, "-m", "jupyterlab"], cwd=folder) if launch else 0
+    return _open(book, folder, options) if launch else 0

@@ -16,6 +16,11 @@ _ON_INPUT = (
     "frames.forEach((frame, i) => frame.style.display = i == this.value ? '' : 'none');"
     "this.nextElementSibling.textContent = this.ariaValueText = frames[this.value].dataset.value;"
 )
+# JupyterLab strips scripts and style sheets from a notebook that it does not trust. So the control
+# is hidden, and the note shown, until this sheet says otherwise.
+_WHEN_LIVE = (
+    "<style>.slider .live { display: block !important } .slider .asleep { display: none }</style>"
+)
 
 
 def _encoded(fig: Figure, kind: str) -> str:
@@ -62,5 +67,9 @@ def slider(
         f'value="{first}" aria-label="{label}" aria-valuetext="{names[first]}" autocomplete="off" '
         f'oninput="{_ON_INPUT}"> <span>{names[first]}</span></label>'
     )
-    markup = f'<div class="slider">{"".join(frame for _, frame in sorted(frames))}{control}</div>'
+    note = f"Shown for {label} = {names[first]}. Run the notebook to get the slider."
+    markup = (
+        f'<div class="slider">{_WHEN_LIVE}{"".join(frame for _, frame in sorted(frames))}'
+        f'<div class="live" style="display:none">{control}</div><p class="asleep">{note}</p></div>'
+    )
     display({"text/html": markup, "image/png": still}, raw=True)

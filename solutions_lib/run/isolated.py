@@ -17,8 +17,12 @@ def exercise_code(chapter: Chapter, exercise: Exercise) -> list[ast.stmt]:
     return [statement for cell in cells for statement in cell.tree.body]
 
 
-def run(statements: Iterable[ast.stmt], chapter: Chapter, **names: Any) -> list[Claim]:
+def execute(statements: Iterable[ast.stmt], chapter: Chapter, **names: Any) -> None:
     module = ast.fix_missing_locations(ast.Module(list(statements), []))
+    exec(compile(module, str(chapter.path), "exec"), names)
+
+
+def run(statements: Iterable[ast.stmt], chapter: Chapter, **names: Any) -> list[Claim]:
     with receiving(Collector()) as collector, contextlib.redirect_stdout(io.StringIO()):
-        exec(compile(module, str(chapter.path), "exec"), names)
+        execute(statements, chapter, **names)
     return collector.claims

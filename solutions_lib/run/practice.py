@@ -1,28 +1,24 @@
 """``check``: the answer box, for notebooks. It runs the page's own script, so the two agree."""
 
 import functools
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..answers.ids import ResultId
 from ..answers.judge import Verdict, judge
-from ..answers.records import answer_key
-from ..answers.schema import Key
-from ..book.chapter import read_chapter
 from ..book.source import Book
-from .isolated import exercise_code, run
+from .editions import edition, has_changed, has_other_numbers
+from .keys import find_exercise, keys_of
 
-
-@functools.cache
-def _keys(book: Book, number: str) -> dict[str, Key]:
-    """Works the exercise out of sight, so a key is never stale and no notebook holds one."""
-    for path in book.chapters:
-        if number.encode() not in path.read_bytes():
-            continue
-        chapter = read_chapter(path)
-        for exercise in (e for e in chapter.exercises if e.number == number):
-            claims = run(exercise_code(chapter, exercise), chapter)
-            return {claim.id: answer_key(claim) for claim in claims if claim.has_box}
-    raise ValueError(f"There is no exercise {number!r}. An id looks like '20.1b.n'.")
+_CHANGED = Verdict(
+    "unclear",
+    "This problem has changed since your notebook was made, so your answer was not marked. "
+    "For the new one, rename this notebook and run 'solutions lab', or download it again.",
+    "",
+)
+_FAULTY = Verdict(
+    "unclear", "The book's own solution has a fault here, so your answer was not marked.", ""
+)
 
 
 def _as_typed(attempt: Any) -> str:
@@ -40,8 +36,40 @@ def check(id: str, attempt: Any = "") -> Verdict:
     >>> check("2.2b.mse", "2θ²/((n+1)(n+2))")
     ✓ Correct. Read as 2·θ^2/((n + 1)·(n + 2))
     """
+    return _check(id, attempt, {})
+
+
+def check_for(editions: Mapping[str, str]) -> Callable[..., Verdict]:
+    """``check`` for a practice notebook, which passes the mark of each problem that it poses.
+
+    Returns:
+        A function like ``check``, which says so when the book has since changed a problem.
+    """
+
+    @functools.wraps(check)
+    def check_in_notebook(id: str, attempt: Any = "") -> Verdict:
+        return _check(id, attempt, editions)
+
+    return check_in_notebook
+
+
+def _check(id: str, attempt: Any, editions: Mapping[str, str]) -> Verdict:
     number = parts.exercise if (parts := ResultId.parse(id)) else id
-    keys = _keys(Book.find(), number)
-    if id not in keys:
-        raise ValueError(f"Exercise {number} has no answer {id!r}. It has {', '.join(keys)}.")
-    return judge(keys[id], _as_typed(attempt))
+    if not (found := find_exercise(Book.find(), number)):
+        if number in editions:
+            return _CHANGED
+        raise ValueError(f"There is no exercise {number!r}. An id looks like '20.1b.n'.")
+    chapter, exercise = found
+    try:
+        ids = [str(call.id) for call in exercise.calls if call.function == "answer"]
+        if number in editions and has_changed(editions[number], edition(chapter, exercise)):
+            return _CHANGED
+    except SyntaxError:
+        return _FAULTY
+    if id not in ids:
+        raise ValueError(f"Exercise {number} has no answer {id!r}. It has {', '.join(ids)}.")
+    if id not in (keys := keys_of(chapter, exercise)):
+        return _FAULTY
+    verdict = judge(keys[id], _as_typed(attempt))
+    is_outdated = not verdict and not editions and has_other_numbers(chapter, exercise)
+    return _CHANGED if is_outdated else verdict

@@ -20,7 +20,8 @@ from ..run.cache import Runs, are_unchanged
 from ..run.execution import Run, digest
 from ..run.results import chapter_records
 from .contents import Contents, FailedChecksError
-from .downloads import write_downloads
+from .downloads import write_notebooks
+from .links import Links
 from .rendering import needs_whole_book, page_source
 
 
@@ -34,11 +35,13 @@ class Checking:
     def find_outdated(self, app: Sphinx, env: BuildEnvironment, *_: set[str]) -> list[str]:
         """Contents decide what is stale, not file times."""
         self._read(env.found_docs)
-        code = digest(file.read_bytes() for file in sorted((PACKAGE / "site").glob("*.py")))
+        self.links = Links(self.contents)
+        code = digest(file.read_bytes() for file in sorted(PACKAGE.rglob("*.py")))
         unlisted = [name for name, c in self.chapters.items() if c.path not in self.book.pages]
         setting = [code, self.book.config, unlisted]
         own = {
-            name: digest([c.text, self.runs.key(c), *setting]) for name, c in self.chapters.items()
+            name: digest([c.text, self.runs.key(c), self.links.outline(name), *setting])
+            for name, c in self.chapters.items()
         }
         for name, chapter in self.chapters.items():
             self.stamps[name] = digest(own.values()) if needs_whole_book(chapter) else own[name]
@@ -110,7 +113,7 @@ class Checking:
             "records": chapter_records(chapter, run.outputs),
         }
         source[0] = page_source(self.contents, name, run.outputs)
-        write_downloads(self.contents, name, run.outputs)
+        write_notebooks(self.contents, self.links, name, run.outputs)
 
     def stop(self, *_: object) -> None:
         self.runs.stop.set()

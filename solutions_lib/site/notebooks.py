@@ -1,89 +1,148 @@
 """The two notebooks of a chapter, in plain Markdown that JupyterLab shows as it is."""
 
-import json
 import re
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..book.chapter import COMMENT, LINK, Cell, Chapter, Exercise
+from ..book.chapter import LINK, Cell, Chapter, Exercise, Part
+from ..run.cell_labels import Label, givens_digest, names_changed_by
+from ..run.editions import edition
 from ..run.execution import Outputs
+from ..run.mutation import _givens
+from ..run.outputs import Output
 from ..run.results import Record, answers_of, chapter_records, unobvious_symbols
+from .links import LABEL, cell_id, exercise_labels
 from .pages import code_cell, markdown_cell, notebook
 
 Address = Callable[[str], str | None]
+NotebookCell = dict[str, Any]
+_HOW_TO_EXPLORE = (
+    "To explore, change a line marked `# given` and run the notebook again: your results then "
+    "appear beside the book's. Any cell can be run a second time, as long as it keeps its first "
+    "line."
+)
 _HOW_TO_CHECK = (
     "Work in the empty cells. To check a result without seeing the solution, type it between "
     "the empty quotes of its `check` and run that cell. With nothing typed, `check` says what "
     "it expects."
 )
+_HINT_NAMES = ("Hint", "Another hint")
+_FOR_SPHINX = re.compile(r"^(`{3,})\{eval-rst\}.*?^\1", re.M | re.S)
 
 
 def _plain(text: str, address: Address) -> str:
     def link(match: re.Match[str]) -> str:
-        target = match[2] if match[2].startswith("http") else address(match[2])
-        return f"[{match[1]}]({target})" if target else match[1]
+        return f"[{match[1]}]({target})" if (target := address(match[2])) else match[1]
 
-    text = re.sub(r"^\([\w-]+\)=\n", "", COMMENT.sub("", text), flags=re.M)
-    return re.sub(r"\n{3,}", "\n\n", LINK.sub(link, text))
+    text = _FOR_SPHINX.sub("*This part is on the site only.*", LABEL.sub("", text))
+    return re.sub(r"\n{3,}", "\n\n", LINK.sub(link, text)).strip("\n")
+
+
+class _Writer:
+    """Gives each link target a cell of its own, whose id a link can name."""
+
+    def __init__(self, chapter: Chapter, address: Address):
+        self.address = address
+        self.targets = {id(cell): label for label, cell in exercise_labels(chapter).items()}
+
+    def prose(self, cell: Cell) -> Iterator[NotebookCell]:
+        first, *labelled = LABEL.split(cell.text)
+        labels = [self.targets.get(id(cell)), *labelled[::2]]
+        for label, text in zip(labels, [first, *labelled[1::2]], strict=True):
+            if label or text.strip():
+                named = {"id": cell_id(label)} if label else {}
+                yield markdown_cell(_plain(text, self.address)) | named
+
+    def unsolved(self, cells: list[Cell]) -> Iterator[NotebookCell]:
+        for cell in cells:
+            yield from [code_cell(cell.source)] if cell.is_code else self.prose(cell)
+
+
+def _notebook(cells: list[NotebookCell]) -> dict[str, Any]:
+    numbered = notebook(cells)
+    numbered["cells"] = [
+        default | cell for default, cell in zip(numbered["cells"], cells, strict=True)
+    ]
+    return numbered
+
+
+def _labels(chapter: Chapter) -> Iterator[Label]:
+    """One for each code cell. They count from 2, after the cell that calls ``explore``."""
+    givens = {exercise.number: _givens(chapter, exercise) for exercise in chapter.exercises}
+    for number, cell in enumerate(chapter.code, 2):
+        end = cell.line_of(len(cell.source))
+        so_far = {n for s, n, _ in givens.get(cell.place.exercise or "", []) if s.lineno <= end}
+        own = frozenset(so_far.intersection(names_changed_by(cell.tree)))
+        yield Label(number, cell.place.exercise, own, givens_digest(cell.tree, own))
+
+
+def _executed(cell: Cell, label: Label, outputs: list[Output]) -> NotebookCell:
+    counted = [
+        output | {"execution_count": label.number} if "execution_count" in output else output
+        for output in outputs
+    ]
+    return code_cell(f"{label}\n{cell.source}", counted, label.number)
 
 
 def solved(chapter: Chapter, outputs: Outputs, address: Address) -> dict[str, Any]:
-    results, cells = enumerate(outputs, 1), []
+    writer, cells = _Writer(chapter, address), list[NotebookCell]()
+    results = zip(_labels(chapter), outputs, strict=True)
     for cell in chapter.cells:
-        if cell.is_code:
-            count, shown = next(results)
-            cells.append(code_cell(cell.source, shown, count))
-        if text := cell.caption if cell.is_code else cell.source:
-            cells.append(
-                markdown_cell(_plain(f"**Figure.** {text}" if cell.is_code else text, address))
-            )
-    return notebook(cells)
+        if not cell.is_code:
+            cells += writer.prose(cell)
+            continue
+        if cell is chapter.code[0]:
+            cells += [markdown_cell(_HOW_TO_EXPLORE)] * bool(chapter.exercises)
+            cells.append(code_cell("from solutions_lib import explore\n\nexplore()", count=1))
+        cells.append(_executed(cell, *next(results)))
+        if "hide-input" in cell.metadata.get("tags", []):
+            cells[-1]["metadata"] = {"jupyter": {"source_hidden": True}}
+        if cell.caption:
+            cells.append(markdown_cell(_plain(f"**Figure.** {cell.caption}", address)))
+    return _notebook(cells)
 
 
-def _unsolved(cells: list[Cell], address: Address) -> list[dict[str, Any]]:
-    return [
-        code_cell(c.source) if c.is_code else markdown_cell(_plain(c.source, address))
-        for c in cells
-    ]
+def _hint_text(cell: Cell) -> str:
+    if cell.is_code:
+        return f"```python\n{cell.source}\n```"
+    lines = cell.text.split("\n")
+    return "\n".join(lines[cell.heading.lines.stop - cell.line :] if cell.heading else lines)
 
 
-def _to_try(exercise: Exercise, records: list[Record], address: Address) -> list[dict[str, Any]]:
-    hint = _plain("\n\n".join(c.source for c in exercise.hint), address).removeprefix("### Hint")
-    cells = _unsolved(exercise.problem, address)
-    cells += [
-        markdown_cell(f"<details><summary>Hint</summary>\n\n{hint.strip()}\n\n</details>"),
-        code_cell(""),
-    ]
-    for record in answers_of(exercise.number, records):
-        prompt = f"**({record['part']})** " * bool(record["part"]) + f"${record['label']}$"
-        names = unobvious_symbols(record["key"]).items()
-        glossary = " ".join(f"Type `{name}` for ${latex}$." for name, latex in names)
-        cells.append(markdown_cell(f"{prompt}\n\n{glossary}".strip()))
-        cells.append(code_cell(f'check("{record["id"]}", "")'))
-    return cells
+def _hints(exercise: Exercise, part: Part, address: Address) -> Iterator[NotebookCell]:
+    for name, cells in zip(_HINT_NAMES, part.hints or exercise.common.hints, strict=False):
+        text = _plain("\n\n".join(map(_hint_text, cells)), address)
+        yield markdown_cell(f"<details><summary>{name}</summary>\n\n{text}\n\n</details>")
 
 
-def practice(chapter: Chapter, outputs: Outputs, address: Address) -> dict[str, Any]:
-    cells, records = _unsolved(chapter.shared, address), chapter_records(chapter, outputs)
-    if chapter.exercises:
-        cells += [markdown_cell(_HOW_TO_CHECK), code_cell("from solutions_lib import check")]
-    return notebook(
-        cells + [cell for e in chapter.exercises for cell in _to_try(e, records, address)]
+def _to_try(exercise: Exercise, records: list[Record], writer: _Writer) -> Iterator[NotebookCell]:
+    if "" not in exercise.parts:
+        yield from writer.unsolved(exercise.common.question)
+    for letter, part in exercise.parts.items():
+        yield from writer.unsolved(part.question)
+        yield from _hints(exercise, part, writer.address)
+        yield code_cell("")
+        for record in answers_of(exercise.number, records):
+            if record["part"] == letter:
+                names = unobvious_symbols(record["key"]).items()
+                glossary = " ".join(f"Type `{name}` for ${latex}$." for name, latex in names)
+                yield markdown_cell(f"${record['label']}$\n\n{glossary}".strip())
+                yield code_cell(f'check("{record["id"]}", "")')
+
+
+def _check_set_up(chapter: Chapter) -> str:
+    editions = "".join(f'    "{e.number}": "{edition(chapter, e)}",\n' for e in chapter.exercises)
+    return (
+        "from solutions_lib import check_for\n\n"
+        "# By these marks, check notices when the book has changed a problem.\n"
+        f"check = check_for({{\n{editions}}})"
     )
 
 
-def download_paths(chapter: Chapter) -> dict[str, str]:
-    """Where the notebooks lie within the site."""
-    stem = chapter.path.stem
-    paths = {"Solved notebook": f"notebooks/solved/{stem}.ipynb"} if chapter.code else {}
-    if chapter.exercises:
-        paths["Practice notebook"] = f"notebooks/practice/{stem}-practice.ipynb"
-    return paths
-
-
-def write_notebooks(chapter: Chapter, outputs: Outputs, site: Path, address: Address) -> None:
-    contents = solved(chapter, outputs, address), practice(chapter, outputs, address)
-    for path, content in zip(download_paths(chapter).values(), contents, strict=False):
-        (site / path).parent.mkdir(parents=True, exist_ok=True)
-        (site / path).write_text(json.dumps(content, indent=1), encoding="utf-8")
+def practice(chapter: Chapter, outputs: Outputs, address: Address) -> dict[str, Any]:
+    writer, records = _Writer(chapter, address), chapter_records(chapter, outputs)
+    cells = list(writer.unsolved(chapter.shared))
+    cells += [markdown_cell(_HOW_TO_CHECK), code_cell(_check_set_up(chapter))]
+    for exercise in chapter.exercises:
+        cells += _to_try(exercise, records, writer)
+    return _notebook(cells)

@@ -7,8 +7,8 @@ from sphinx.application import Sphinx
 from ..book.files import file_digest, read_state, write_state
 from ..run.execution import digest
 from .contents import Contents
-from .downloads import downloads_of
 from .folder import files_in, own_files, remove, write_manifest
+from .links import Links
 
 SEAL = "seal.json"
 _PAGE_MARK = b'data-content_root=".'
@@ -48,7 +48,8 @@ class Upkeep:
             *self.contents.app.config.html_additional_pages,
         ]
         current = {f"{name}.html" for name in [*names, *extra]}
-        current.update(*(downloads_of(self.contents, name).values() for name in names))
+        links = Links(self.contents)
+        current.update(*(links.notebooks(name).values() for name in names))
         return {
             name
             for name in own - current

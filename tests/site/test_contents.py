@@ -38,13 +38,15 @@ def test_the_table_of_differences_quotes_checked_values(records):
 
 
 def test_the_notebooks_are_plain_and_the_practice_ones_hold_no_solution(site, records):
-    for file in site.glob("notebooks/*/*.ipynb"):
-        notebook = nbformat.read(file, as_version=4)
+    notebooks = {f.resolve(): nbformat.read(f, as_version=4) for f in site.glob("notebooks/*/*")}
+    cell_ids = {file: [cell.id for cell in notebook.cells] for file, notebook in notebooks.items()}
+    for file, notebook in notebooks.items():
         nbformat.validate(notebook)
         prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-        assert not re.search(r"\]\((?!https?:)[#.\w/-]+\)|```\{|:::|<!--|^\(.*\)=$", prose, re.M), (
-            file
-        )
+        assert not re.search(r"```\{|:::|<!--|^\(.*\)=$", prose, re.M), file
+        for path, id in re.findall(r"\]\((?!https?:)([#.\w/-]+?)(?:#cell-id=([\w-]+))?\)", prose):
+            assert not id or id in cell_ids[(file.parent / path).resolve()], (file, path, id)
+            assert (file.parent / path).is_file(), (file, path)
         if file.parent.name == "practice":
             assert not re.search(r"answer\(|### Solution", json.dumps(notebook.cells)), file
     practice = "".join(file.read_text() for file in site.glob("notebooks/practice/*"))
