@@ -15,7 +15,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 from solutions_lib.book.source import Book
-from solutions_lib.export.pdf import find_browser
+from solutions_lib.export.browser import find_browser
 from solutions_lib.site.publishing import built_site
 
 # Resolves with the time of the first painted frame in which all math on screen is typeset.

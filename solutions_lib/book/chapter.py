@@ -15,14 +15,13 @@ from .markdown import SYNTAX, comments, without_comments
 from .outline import Fault, Heading, Outline, Place, Section
 from .source import BookError
 
-EXERCISE_HEADING = re.compile(r"(?:## )?Exercise (\w+\.\d+): *(.+)")
 LINK = re.compile(r"\[((?:[^\[\]$]|\$[^$]*\$)+)\]\((#[\w-]+|[\w./-]+\.md|https?://[^\s)]+)\)")
 COMMENT = re.compile(r"<!--(.*?)-->", re.S)
 
 
-def anchor(number: str) -> str:
-    """The stable link target of an exercise."""
-    return "exercise-" + number.lower().replace(".", "-")
+def anchor(number: str, part: str = "") -> str:
+    """The stable link target of an exercise, or of one of its parts."""
+    return "-".join(filter(None, ["exercise", *number.lower().split("."), part]))
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,11 @@ class Cell:
     metadata: dict[str, Any] = field(default_factory=dict)
     place: Place = field(default_factory=Place)
     heading: Heading | None = None
+    is_folded: bool = False  # Code that only checks, draws or sets up is out of view at first.
+
+    @property
+    def tags(self) -> list[str]:
+        return list(self.metadata.get("tags", []))
 
     @property
     def text(self) -> str:
@@ -243,4 +247,8 @@ def read_chapter(path: Path) -> Chapter:
         if number and heading and heading.opens_exercise:
             chapter.exercises.append(Exercise(number, heading.title, cell.line))
         (chapter.exercises[-1].cells if number else chapter.shared).append(cell)
+    for cell in chapter.code:
+        sets_up = cell.place.section is Section.SHARED and bool(chapter.exercises)
+        is_routine = sets_up or bool(cell.caption) or cell.place.section is Section.SOLUTION
+        cell.is_folded = is_routine and "experiment" not in cell.tags
     return chapter

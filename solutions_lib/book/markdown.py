@@ -8,6 +8,8 @@ from markdown_it.token import Token
 from myst_parser.config.main import MdParserConfig
 from myst_parser.parsers.mdit import create_md_parser
 
+from ..formulas.mathjax import Formula
+
 SYNTAX = MdParserConfig(enable_extensions={"colon_fence", "dollarmath"})
 _PARSER = create_md_parser(SYNTAX, RendererHTML)
 _BLOCK_PARSER = create_md_parser(SYNTAX, RendererHTML).disable("inline")
@@ -49,6 +51,15 @@ def without_comments(source: str) -> str:
 def tokens(source: str) -> list[Token]:
     """The tokens of some prose. Their ``map`` counts its lines from 0."""
     return _PARSER.parse(without_comments(source))
+
+
+def formulas_in(source: str) -> list[Formula]:
+    return [
+        Formula(token.content, is_display=token is block)
+        for block in tokens(source)
+        for token in block.children or [block]
+        if token.type.startswith("math")
+    ]
 
 
 def blocks(source: str) -> list[Token]:

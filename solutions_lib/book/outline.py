@@ -65,7 +65,9 @@ class Heading:
 
     title: str
     lines: range  # In the chapter's file.
+    letter: str = ""  # Of the part that it opens.
     opens_exercise: bool = False
+    opens_mistake: bool = False
     is_argued: bool = False
 
 
@@ -195,21 +197,23 @@ class Outline:
 
     def _subheading(self, typed: str, level: int, lines: range) -> Heading:
         letter, section = _letter(typed)[0], self.place.section
+        is_mistake = bool(_MISTAKE.match(_plain(typed)))
         if letter and section is Section.PROBLEM:
             self._add_part(letter, lines.start)
         elif letter and section is Section.HINT:
             self._require(letter, lines.start)
             self._open_hint(letter, lines.start)
-        elif letter or level <= 4:
+        elif letter or is_mistake or level <= 4:
             self._require(letter, lines.start)
-            is_mistake = bool(_MISTAKE.match(_plain(typed)))
             self.place = replace(self.place, part=letter or self.place.part, is_mistake=is_mistake)
         title, marks = _ARGUED.subn("", typed)
         if marks and self._letters and not letter:
             self.faults.append((lines.start, "'(argued)' needs a part's letter, as in '#### (a)'"))
-        if letter and section is not Section.PROBLEM:
+        if letter:
             title = re.sub(r"^[*_(\[ ]*(?:part\W+)?\w[ *_]*[)\].:]*[*_]* *", "", title, flags=re.I)
-        return Heading(title.strip(), lines, is_argued=bool(marks))
+        return Heading(
+            title.strip(), lines, letter, opens_mistake=is_mistake, is_argued=bool(marks)
+        )
 
     def _require(self, part: str, line: int) -> None:
         if part and part not in self._letters:

@@ -1,15 +1,13 @@
 """What a cell's outputs hold: records, and faults that a bare run would let through."""
 
-import functools
 import re
 from typing import Any
 
-import math_core
-
 from ..book.chapter import Cell, Chapter
+from ..book.markdown import formulas_in
+from ..formulas.mathjax import DEFINITION, latex_faults
 
 Output = dict[str, Any]
-_MATH = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$", re.S)
 
 
 def records_in(outputs: list[Output]) -> list[dict[str, Any]]:
@@ -26,14 +24,14 @@ def is_noise(output: Output) -> bool:
     )
 
 
-@functools.cache
-def latex_fault(latex: str) -> str | None:
-    converter = math_core.LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
-    try:
-        converter.convert_with_local_state(latex, displaystyle=True)
-    except math_core.LatexError as error:
-        return f"LaTeX error ({error}) in: {' '.join(latex.split())}"
-    return None
+def _latex_faults(chapter: Chapter, outputs: list[Output]) -> list[str]:
+    shown = [output.get("data", {}).get("text/markdown", "") for output in outputs]
+    # A result's label may use a macro that the text defines.
+    texts = [cell.source for cell in chapter.cells if not cell.is_code]
+    defined = [f for text in texts if DEFINITION.search(text) for f in formulas_in(text)]
+    page = [formula for formula in defined if DEFINITION.search(formula.latex)]
+    own = [formula for text in shown for formula in formulas_in(text)]
+    return [fault for fault in latex_faults(page + own)[len(page) :] if fault]
 
 
 def cell_faults(chapter: Chapter, cell: Cell, outputs: list[Output]) -> list[str]:
@@ -49,9 +47,7 @@ def cell_faults(chapter: Chapter, cell: Cell, outputs: list[Output]) -> list[str
     for output in outputs:
         if output.get("name") == "stderr" and not is_noise(output):
             faults.append((cell.line, f"the cell gave a warning: {output['text'].strip()}"))
-        for match in _MATH.finditer(output.get("data", {}).get("text/markdown", "")):
-            if fault := latex_fault(match[1] or match[2]):
-                faults.append((cell.line, fault))
+    faults += [(cell.line, fault) for fault in _latex_faults(chapter, outputs)]
     if not errors:
         ran = [record["id"] for record in records]
         faults += [

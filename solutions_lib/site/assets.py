@@ -1,58 +1,110 @@
-"""What a site needs beside its pages: scripts, styles, MathJax and ``answers.json``."""
+"""What a site needs beside its pages: scripts, styles, MathJax, and the book's data."""
 
-import importlib.util
+import base64
 import json
 import shutil
 from pathlib import Path
+from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
 from ..answers.judge import SCRIPTS
+from ..book.chapter import anchor
+from ..formulas.mathjax import DEFINITION, TEX_SETTINGS, mathjax_folder
 from ..run.execution import digest
-from ..run.results import Record
+from .boxes import spoken, task_ids
+from .contents import Contents
+from .downloads import downloads_of
+from .search import search_entry
 
 STATIC = Path(__file__).parent / "static"
-Records = dict[str, list[Record]]
-_MATHJAX_PARTS = ("output/chtml/fonts/woff-v2", "input/tex/extensions")
+TEMPLATES = Path(__file__).parent / "templates"
+MATHJAX = "mathjax/tex-chtml-full.js"
+_MATHJAX_FONTS = "output/chtml/fonts/woff-v2"
+_FIRST_SCRIPTS = ("book-data.js", "place.js", "typeset.js")
+_LATER_SCRIPTS = ("store.js", "tools.js", "boxes.js", "progress.js")
 
 
 def register(app: Sphinx, config: Config) -> None:
     config.html_static_path.extend(map(str, [STATIC, *SCRIPTS]))
-    config.mathjax_path = "mathjax/tex-chtml.js"
-    config.mathjax3_config = {"startup": {"typeset": False}, "options": {"enableMenu": False}}
+    config.templates_path.append(str(TEMPLATES))
+    config.mathjax_path = MATHJAX
+    config.mathjax3_config = {
+        "startup": {"typeset": False},
+        "options": {"enableMenu": False},
+        "tex": TEX_SETTINGS,
+    }
     app.add_css_file("book.css")
-    for script in ("typeset.js", *(file.name for file in SCRIPTS), "boxes.js"):
-        app.add_js_file(script, priority=900, loading_method="defer")
+    app.add_css_file("print.css")
+
+
+def add_scripts(app: Sphinx, page: str, *_: object) -> None:
+    names = [*_FIRST_SCRIPTS, *(file.name for file in SCRIPTS), *_LATER_SCRIPTS]
+    if page == "search":
+        names += ["search-data.js", "search.js"]
+    for name in names:
+        app.add_js_file(name, priority=900, loading_method="defer")
 
 
 def fingerprint() -> str:
-    return digest(file.read_bytes() for file in sorted([*STATIC.iterdir(), *SCRIPTS]))
+    files = [*STATIC.iterdir(), *TEMPLATES.rglob("*.html"), *SCRIPTS]
+    return digest(file.read_bytes() for file in sorted(files))
 
 
-def box_ids(records: Records) -> dict[str, list[str]]:
-    return {stem: [r["id"] for r in own if r["kind"] == "answer"] for stem, own in records.items()}
+def book_data(contents: Contents) -> dict[str, Any]:
+    exercises = [
+        {
+            "page": name,
+            "anchor": anchor(exercise.number),
+            "title": f"Exercise {exercise.number}: {spoken(exercise.title)}",
+            "tasks": task_ids(exercise, contents.records_of(name)),
+        }
+        for name, chapter in contents.chapters.items()
+        for exercise in chapter.exercises
+    ]
+    return {
+        "title": str(contents.book.config.get("title", "")),
+        "front": contents.app.config.root_doc,
+        "exercises": exercises,
+        "definition": DEFINITION.pattern,
+    }
 
 
-def add_progress_data(app: Sphinx, records: Records) -> None:
-    """A script, since a page opened from disk cannot fetch a file."""
-    folder = Path(app.outdir) / "_static"
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "box-ids.js").write_text(f"const BOX_IDS = {json.dumps(box_ids(records))};")
-    app.add_js_file("box-ids.js", priority=800, loading_method="defer")
+def _write_script(file: Path, code: str) -> None:
+    """Data go into scripts, since a page opened from disk cannot fetch a file."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(code, encoding="utf-8")
 
 
-def mathjax_folder() -> Path:
-    package = importlib.util.find_spec("sphinx-mathjax-offline")
-    assert package and package.origin
-    return Path(package.origin).parent / "static" / "mathjax"
+def write_data(contents: Contents) -> None:
+    folder = Path(contents.app.outdir) / "_static"
+    entries = [
+        search_entry(name, exercise)
+        for name, chapter in contents.chapters.items()
+        for exercise in chapter.exercises
+    ]
+    _write_script(folder / "book-data.js", f"const BOOK = {json.dumps(book_data(contents))};")
+    _write_script(folder / "search-data.js", f"const SEARCHED = {json.dumps(entries)};")
 
 
-def finish_site(site: Path, records: Records) -> None:
-    everything = [record for own in records.values() for record in own]
+def _write_download_scripts(contents: Contents, site: Path) -> None:
+    folder = site / "_static" / "downloads"
+    if folder.exists():
+        shutil.rmtree(folder)
+    for name in contents.chapters:
+        for path in downloads_of(contents, name).values():
+            encoded = base64.b64encode((site / path).read_bytes()).decode()
+            _write_script(folder / f"{path}.js", f'document.currentScript.receive("{encoded}");')
+
+
+def finish_site(contents: Contents) -> None:
+    site = Path(contents.app.outdir)
+    everything = [record for own in contents.records().values() for record in own]
     (site / "answers.json").write_text(json.dumps(everything), encoding="utf-8")
-    source, target = mathjax_folder(), site / "_static" / "mathjax"
-    if not (target / "tex-chtml.js").exists():
-        for part in _MATHJAX_PARTS:
-            shutil.copytree(source / part, target / part, dirs_exist_ok=True)
-        shutil.copy(source / "tex-chtml.js", target)
+    _write_download_scripts(contents, site)
+    script = site / "_static" / MATHJAX
+    if not script.exists():
+        fonts = mathjax_folder() / _MATHJAX_FONTS
+        shutil.copytree(fonts, script.parent / _MATHJAX_FONTS, dirs_exist_ok=True)
+        shutil.copy(mathjax_folder() / script.name, script)

@@ -1,72 +1,175 @@
-"""Laying out a parsed chapter: folded hints and solutions, answer boxes and download links."""
+"""Laying out a parsed chapter: each part with its boxes, hints, solution and folded code."""
 
-import html
-import json
 import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from docutils import nodes
-from sphinx import addnodes
 
-from ..book.chapter import EXERCISE_HEADING, anchor
-from ..run.results import Record, answers_of, unobvious_symbols
+from ..book.chapter import Cell, Chapter, Exercise, anchor
+from ..run.results import Record
+from .boxes import attempt, part_name, spoken
+from .nodes import ChapterTools, Fold, Folds, Part
+from .pages import CELL_MARK
 
-
-def _raw(markup: str) -> nodes.raw:
-    return nodes.raw("", markup, format="html")
-
-
-def _math(latex: str) -> str:
-    return rf'<span class="math">\({html.escape(latex)}\)</span>'
+_HINT_TITLES = ("Hint", "Another hint")
 
 
-def answer_box(record: Record) -> str:
-    key, name = record["key"], html.escape(record["id"])
-    prompt = f"({record['part']}) " * bool(record["part"]) + _math(record["label"])
-    glossary = "".join(
-        f" <code>{html.escape(typed)}</code> is {_math(latex)}."
-        for typed, latex in unobvious_symbols(key).items()
-    )
-    identity = f'id="box-{name}" aria-label="Answer {name}"'
-    if "choices" in key:
-        options = "".join(
-            f"<option>{html.escape(choice)}</option>" for choice in sorted(key["choices"])
-        )
-        field = f'<select {identity}><option value="">Choose…</option>{options}</select>'
-    else:
-        field = (
-            f'<input {identity} type="text" autocomplete="off" autocapitalize="off" '
-            f'spellcheck="false" aria-describedby="help-{name}">'
-        )
-    return (
-        f'<form class="answer-box" data-id="{name}" data-key="{html.escape(json.dumps(key))}">'
-        f'<label for="box-{name}">{prompt}</label>{field}<button>Check</button>'
-        f'<p class="help" id="help-{name}"><span></span>{glossary}</p>'
-        '<p class="reply" role="status"></p></form>'
-    )
+@dataclass
+class Piece:
+    """The nodes that were parsed from one cell, apart from its heading."""
+
+    cell: Cell
+    body: list[nodes.Node] = field(default_factory=list)
+    heading: nodes.rubric | None = None
 
 
-def _subsection(section: nodes.section) -> nodes.Element:
-    """A part of a solution, or a note on a common mistake. Neither belongs in the contents."""
-    title, *body = section.children
-    words = list(title.children)
-    if title.astext().startswith("Common mistake"):
-        return nodes.admonition(
-            "", nodes.title("", "", *words), *body, classes=["mistake", "warning"]
-        )
-    if title.astext().endswith("(argued)"):
-        words[-1] = nodes.Text(words[-1].astext().removesuffix("(argued)"))
-        words.append(nodes.inline("", "argued", classes=["argued"]))
-    return nodes.compound("", nodes.rubric("", "", *words), *body, classes=["part"])
+def _flattened(children: Iterable[nodes.Node]) -> Iterator[nodes.Node]:
+    """Headings within an exercise become rubrics, which stay out of the table of contents."""
+    for node in children:
+        if isinstance(node, nodes.section):
+            title, *body = node.children
+            yield nodes.rubric("", "", *title.children, ids=node["ids"], names=node["names"])
+            yield from _flattened(body)
+        else:
+            yield node
 
 
-def _folded(section: nodes.section) -> list[nodes.Node]:
-    title, *body = section.children
-    name = title.astext()
-    return [
-        _raw(f'<details class="fold {name.lower()}"><summary>{name}</summary><div>'),
-        *(_subsection(node) if isinstance(node, nodes.section) else node for node in body),
-        _raw("</div></details>"),
-    ]
+def _marked_cell(node: nodes.Node, chapter: Chapter) -> Cell | None:
+    mark = isinstance(node, nodes.comment) and CELL_MARK.fullmatch(node.astext())
+    return chapter.cells[int(mark[1])] if mark else None
+
+
+def _pieces(children: Iterable[nodes.Node], first: Cell, chapter: Chapter) -> list[Piece]:
+    pieces = [Piece(first)]
+    for node in children:
+        if cell := _marked_cell(node, chapter):
+            pieces.append(Piece(cell))
+        elif isinstance(node, nodes.rubric) and pieces[-1].cell.heading and not pieces[-1].heading:
+            pieces[-1].heading = node
+        else:
+            pieces[-1].body.append(node)
+    return pieces
+
+
+def _take_code(piece: Piece) -> list[nodes.Node]:
+    """Remove a piece's code, or its sentences about the code. Results and figures stay."""
+    if piece.cell.place.is_about_code:
+        taken, piece.body = piece.body, []
+        return taken
+    if not (piece.cell.is_folded and piece.body):
+        return []
+    cell = piece.body[0]
+    assert isinstance(cell, nodes.container)
+    code = [child for child in cell.children if "cell_input" in child["classes"]]  # type: ignore[index]
+    cell.children = [child for child in cell.children if child not in code]
+    if not cell.children:
+        piece.body.remove(cell)
+    return [nodes.container("", *code, classes=["cell"])]
+
+
+def _running_text(pieces: list[Piece]) -> list[nodes.Node]:
+    """Pieces in order, with each common mistake set apart as a note."""
+    text: list[nodes.Node] = []
+    note = None
+    for piece in pieces:
+        heading, rubric = piece.cell.heading, piece.heading
+        if heading and rubric and heading.opens_mistake:
+            title = nodes.title("", "", *rubric.children)
+            note = nodes.admonition("", title, ids=rubric["ids"], classes=["mistake", "warning"])
+            text.append(note)
+            rubric = None
+        elif heading and rubric and heading.is_argued:
+            rubric += [nodes.Text(" "), nodes.inline("", "argued", classes=["argued"])]
+        within = note if note and piece.cell.place.is_mistake else text
+        within.extend([rubric, *piece.body] if rubric else piece.body)
+    return text
+
+
+def _solution(pieces: list[Piece]) -> Fold:
+    code = [node for piece in pieces for node in _take_code(piece)]
+    solution = Fold("", *_running_text(pieces), title="Solution", classes=["solution"])
+    if code:
+        is_checked = any(piece.cell.calls for piece in pieces)
+        title = "How this was checked" if is_checked else "The code"
+        solution += Fold("", *code, title=title, classes=["code"])
+    return solution
+
+
+def _fold_code_in_place(pieces: list[Piece]) -> None:
+    """Outside a solution, code folds where it stands, with the sentences that lead up to it."""
+    code: list[nodes.Node] = []
+    for piece, following in zip(pieces, [*pieces[1:], None], strict=True):
+        code += _take_code(piece)
+        leads_on = piece.cell.place.is_about_code and following and following.cell.is_folded
+        if code and not leads_on:
+            title = "The figure's code" if piece.cell.caption else "Set-up code"
+            piece.body.append(Fold("", *code, title=title, classes=["code"]))
+            code = []
+
+
+def _copy(fold: Fold) -> Fold:
+    copy = fold.deepcopy()
+    copy["classes"].append("repeated")
+    for node in copy.findall(nodes.Element):
+        node["ids"] = []
+    return copy
+
+
+def _plain_words(body: list[nodes.Node]) -> str:
+    paragraphs = (node.astext() for node in body if isinstance(node, nodes.paragraph))
+    return spoken(re.sub(r"^\(\w\)", "", " ".join(paragraphs)))
+
+
+class _ExerciseLayout:
+    def __init__(self, exercise: Exercise, pieces: list[Piece], records: list[Record]):
+        self.exercise, self.records = exercise, records
+        self._pieces = {id(piece.cell): piece for piece in pieces}
+
+    def _of(self, cells: list[Cell]) -> list[Piece]:
+        return [self._pieces[id(cell)] for cell in cells]
+
+    def _text(self, cells: list[Cell]) -> list[nodes.Node]:
+        _fold_code_in_place(self._of(cells))
+        return _running_text(self._of(cells))
+
+    def _hints(self, hints: list[list[Cell]]) -> list[Fold]:
+        return [
+            Fold("", *self._text(cells), title=title, classes=["hint"])
+            for title, cells in zip(_HINT_TITLES, hints, strict=False)
+        ]
+
+    def laid_out(self) -> Iterator[nodes.Node]:
+        common, parts = self.exercise.common, self.exercise.parts
+        if "" not in parts:
+            yield from self._text(common.question)
+        shared_hints = self._hints(common.hints)
+        is_solved_by_part = "" not in parts and all(part.solution for part in parts.values())
+        # What a solution says before its first part opens that part.
+        opening = common.solution
+        hints_were_shown = False
+        for letter, part in parts.items():
+            folds = Folds("", *(self._hints(part.hints) if letter else []))
+            is_last = letter == list(parts)[-1]
+            if not folds.children or (is_last and not hints_were_shown):
+                folds += map(_copy, shared_hints) if hints_were_shown else shared_hints
+                hints_were_shown = True
+            if is_solved_by_part:
+                folds += _solution(self._of(opening + part.solution))
+                opening = []
+            elif is_last:
+                folds += _solution(self._of(self.exercise.solution))
+            yield self._part(letter, self._text(part.question), folds)
+
+    def _part(self, letter: str, question: list[nodes.Node], folds: Folds) -> Part:
+        boxes = attempt(self.exercise, letter, self.records, _plain_words(question))
+        part = Part("", *question, boxes, folds, name=part_name(self.exercise, letter))
+        if letter:
+            target = anchor(self.exercise.number, letter)
+            for node in part.findall(nodes.Element):
+                node["ids"] = [name for name in node["ids"] if name != target]
+            part["ids"] = [target]
+        return part
 
 
 def _keep_punctuation_with_math(document: nodes.document) -> None:
@@ -81,36 +184,48 @@ def _keep_punctuation_with_math(document: nodes.document) -> None:
             )
 
 
+def mark_confirmed(document: nodes.document, confirmed: Mapping[int, Sequence[int]]) -> None:
+    """Give a quiet mark to the displays whose ``$$`` opens on these lines of the chapter.
+
+    With each line come the display's confirmed rows, counted from 0; none means the whole display.
+    """
+    for display in document.findall(nodes.math_block):
+        rows = confirmed.get(display.line or 0)
+        if rows is not None and "cell_output" not in _classes_above(display):
+            display["classes"].append("confirmed")
+            display["rows"] = list(rows)
+
+
+def _classes_above(node: nodes.Element) -> list[str]:
+    return [*node.parent["classes"], *_classes_above(node.parent)] if node.parent else []
+
+
+def _replace_children(parent: nodes.Element, children: Iterable[nodes.Node]) -> None:
+    children = list(children)
+    parent.clear()
+    parent.extend(children)
+
+
 def lay_out(
-    document: nodes.document, records: list[Record], downloads: dict[str, str], notation: str
+    document: nodes.document, chapter: Chapter, records: list[Record], downloads: dict[str, str]
 ) -> None:
+    exercises = {anchor(exercise.number): exercise for exercise in chapter.exercises}
+    outside = Cell("", 0, False)
+    for section in [document, *document.findall(nodes.section)]:
+        if target := next((name for name in section["ids"] if name in exercises), None):
+            exercise, (title, *body) = exercises[target], section.children
+            pieces = _pieces(_flattened(body), exercise.cells[0], chapter)
+            _replace_children(
+                section, [title, *_ExerciseLayout(exercise, pieces, records).laid_out()]
+            )
+            section["ids"].sort(key=lambda name: name != target)
+            section["classes"].append("exercise")
+    # The sections that are left lie outside the exercises.
+    for section in [document, *document.findall(nodes.section)]:
+        if "exercise" not in section["classes"]:
+            pieces = _pieces(section.children, outside, chapter)
+            _fold_code_in_place(pieces)
+            _replace_children(section, _running_text(pieces))
     _keep_punctuation_with_math(document)
-    for section in list(document.findall(nodes.section)):
-        if not (heading := EXERCISE_HEADING.match(section[0].astext())):
-            continue
-        number, target = heading[1], anchor(heading[1])
-        section["ids"] = [target]
-        section["classes"].append("exercise")
-        # The search matches index entries, so that "20.1" alone finds the exercise.
-        entries = [
-            ("single", text, target, "main", None)
-            for text in (number, f"Exercise {number}", heading[2])
-        ]
-        section.insert(1, addnodes.index(entries=entries))
-        boxes = [answer_box(record) for record in answers_of(number, records)]
-        for part in [child for child in section.children if isinstance(child, nodes.section)]:
-            if part[0].astext() in ("Hint", "Solution"):
-                panel = (
-                    '<div class="answer-boxes"><p class="title">Check your answer '
-                    f'<a href="{notation}#typing-answers">How to type it</a></p>'
-                    f"{''.join(boxes)}</div>"
-                )
-                section.replace(part, [_raw(panel if boxes else ""), *_folded(part)])
-                boxes = []
     if downloads:
-        links = "".join(
-            f'<a href="{html.escape(path)}" download>{name}</a>' for name, path in downloads.items()
-        )
-        next(document.findall(nodes.section)).insert(
-            1, _raw(f'<p class="chapter-tools">{links}</p>')
-        )
+        next(document.findall(nodes.section)).insert(1, ChapterTools(downloads=downloads))

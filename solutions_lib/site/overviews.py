@@ -1,5 +1,6 @@
 """Tables made from the chapters, put in where a page says ``<!-- generated: name -->``."""
 
+import html
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,13 +8,14 @@ from collections.abc import Iterable
 from ..answers.false_alarms import EXACTLY_TESTED, LEVEL, LEVEL_FOR_A_MEAN
 from ..book.chapter import Chapter, Exercise, anchor
 from ..run.results import Record
+from .contents import Contents
 
 PLACEHOLDER = re.compile(r"<!-- generated: ([\w-]+)(?: ([\w-]+))? -->")
 _KINDS = ("symbolic", "exact", "simulated")
 
 
-def _link(number: str, text: str = "") -> str:
-    return f"[{text or number}](#{anchor(number)})"
+def _link(number: str, text: str = "", part: str = "") -> str:
+    return f"[{text or number}](#{anchor(number, part)})"
 
 
 def _table(header: list[str], rows: Iterable[Iterable[object]]) -> str:
@@ -37,10 +39,15 @@ def _counts(records: list[Record]) -> list[int]:
 class Overviews:
     """Each public method is the name of a placeholder."""
 
-    def __init__(self, chapters: list[Chapter], records: dict[str, list[Record]]):
-        self._chapters = [(c, records[c.path.stem]) for c in chapters if c.exercises]
-        self._exercises: list[Exercise] = [e for c in chapters for e in c.exercises]
+    def __init__(self, contents: Contents):
+        chapters = {name: c for name, c in contents.chapters.items() if c.exercises}
+        self._names = {chapter.path: name for name, chapter in chapters.items()}
+        self._chapters = [(c, contents.records_of(name)) for name, c in chapters.items()]
+        self._exercises: list[Exercise] = [e for c in chapters.values() for e in c.exercises]
         self._records = [record for _, own in self._chapters for record in own]
+
+    def _chapter_link(self, chapter: Chapter) -> str:
+        return f"[{chapter.title}](</{self._names[chapter.path]}.md>)"
 
     def fill(self, text: str) -> str:
         return PLACEHOLDER.sub(
@@ -82,9 +89,7 @@ class Overviews:
         )
 
     def counts(self) -> str:
-        rows = [
-            [f"[{c.title}](../chapters/{c.path.name})", *_counts(own)] for c, own in self._chapters
-        ]
+        rows = [[self._chapter_link(c), *_counts(own)] for c, own in self._chapters]
         header = ["Chapter", "Answers", "Steps", "Symbolic", "Exact", "Simulated", "Argued"]
         return _table(header, [*rows, ["**Whole book**", *_counts(self._records)]])
 
@@ -93,6 +98,7 @@ class Overviews:
             return _link(
                 record["exercise"],
                 record["exercise"] + f"({record['part']})" * bool(record["part"]),
+                record["part"],
             )
 
         rows = (
@@ -105,7 +111,7 @@ class Overviews:
         blocks = []
         for chapter, own in self._chapters:
             rows = (
-                [_link(r["exercise"], r["id"]), ", ".join(r["evidence"])]
+                [_link(r["exercise"], r["id"], r["part"]), ", ".join(r["evidence"])]
                 for r in own
                 if r["kind"] == "answer"
             )
@@ -118,10 +124,10 @@ class Overviews:
     def progress(self) -> str:
         rows = (
             [
-                f"[{c.title}](chapters/{c.path.name})",
+                self._chapter_link(c),
                 len(c.exercises),
-                f'<span data-progress="{c.path.stem}"></span>',
+                f'<span data-progress="{html.escape(self._names[c.path])}"></span>',
             ]
             for c, _ in self._chapters
         )
-        return _table(["Chapter", "Exercises", "Your answers"], rows)
+        return _table(["Chapter", "Exercises", "Your progress"], rows)

@@ -1,10 +1,13 @@
+import functools
 import os
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from solutions_lib.book.source import BookError
-from solutions_lib.export.pdf import find_browser
+from solutions_lib.export.browser import find_browser
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +38,7 @@ def visit(browser, site):
         page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
         page.on("requestfailed", lambda r: "NOT_FOUND" in r.failure and problems.append(r.url))
         if not typeset:
-            page.route("**/tex-chtml.js*", lambda route: route.fulfill(body=""))
+            page.route("**/tex-chtml*", lambda route: route.fulfill(body=""))
         page.goto(f"{site.as_uri()}/{path}")
         return page
 
@@ -43,3 +46,22 @@ def visit(browser, site):
     for context in contexts:
         context.close()
     assert problems == []
+
+
+@pytest.fixture
+def host(site):
+    """The address of a host that serves the site as two books, under /one and /two."""
+
+    class TwoBooks(SimpleHTTPRequestHandler):
+        def translate_path(self, path):
+            return super().translate_path(path.removeprefix("/one").removeprefix("/two"))
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), functools.partial(TwoBooks, directory=site)
+    ) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

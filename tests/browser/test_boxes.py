@@ -8,9 +8,10 @@ from solutions_lib import check
 TESTING = "chapters/20-hypothesis-testing.html"
 SUBMIT_ALL = """attempts => attempts.map(([id, text]) => {
   const box = document.querySelector(`[data-id="${id}"]`);
-  box.querySelector("input, select").value = text;
-  box.querySelector("button").click();
-  return [box.dataset.status, box.querySelector("strong").textContent];
+  box.querySelector(".attempt").value = text;
+  box.requestSubmit();
+  const reply = box.querySelector(".reply");
+  return [reply.dataset.status, reply.querySelector("strong").textContent];
 })"""
 
 
@@ -54,35 +55,35 @@ def test_the_box_and_check_agree(visit, records):
 def test_typed_text_stays_text(visit):
     page = visit(TESTING)
     box = page.locator('[data-id="20.1b.n"]')
-    box.locator("input").fill("<i>138</i>")
-    box.locator("input").press("Enter")
+    box.locator(".attempt").fill("<i>138</i>")
+    box.locator(".attempt").press("Enter")
     page.reload()
-    expect(box.locator(".reply")).to_contain_text("“<” has no meaning here")
+    expect(box.locator(".attempt")).to_have_value("<i>138</i>")
+    box.locator(".attempt").press("Enter")
+    expect(box.locator(".reply")).to_have_attribute("data-status", "unclear")
     expect(box.locator("i")).to_have_count(0)
 
 
-def test_progress_is_kept_shown_and_reset(visit, site):
-    page = visit(TESTING)
-    box, count = (
-        page.locator('[data-id="20.2c.power"]'),
-        page.locator(".chapter-tools [data-progress]"),
+def test_a_box_takes_several_lines(visit):
+    box = visit(TESTING).locator('[data-id="20.1b.n"]')
+    box.locator(".attempt").fill("1")
+    box.locator(".attempt").press("Shift+Enter")
+    expect(box.locator(".attempt")).to_have_value("1\n")
+    expect(box.locator(".reply")).to_be_empty()
+
+
+def test_a_wrong_answer_offers_the_hints_of_its_part_in_turn(visit):
+    part = visit(TESTING).locator("#exercise-20-1-b")
+    part.locator(".attempt").fill("5")
+    for opened in (1, 2):
+        part.locator(".attempt").press("Enter")
+        part.get_by_role("button", name="Open a hint").click()
+        expect(part.locator(".hint[open]")).to_have_count(opened)
+
+
+def test_a_screen_reader_hears_the_question_and_not_the_id(visit):
+    page = visit("chapters/02-bias-mse-consistency.html")
+    expect(page.locator('[data-id="2.2b.consistent"] select')).to_have_accessible_name(
+        "2.2(b). Find the variance and the mean squared error of M. Is M consistent? "
+        "The estimator M"
     )
-    box.locator("input").fill("p^9(10-9p)")
-    box.locator("button").click()
-    expect(box.locator(".reply")).to_have_text("Correct. Read as p^9·(10 - 9·p)")
-    page.goto((site / "index.html").as_uri())
-    expect(page.locator('td [data-progress^="20-"]')).to_contain_text("1 of ")
-    page.go_back()
-    expect(box.locator("input")).to_have_value("p^9(10-9p)")
-    page.on("dialog", lambda dialog: dialog.accept())
-    page.get_by_text("Reset this chapter").click()
-    page.reload()
-    expect(count).to_contain_text("0 of ")
-    expect(box.locator("input")).to_have_value("")
-
-
-def test_progress_stored_in_format_1_opens(visit):
-    page = visit(TESTING)
-    page.evaluate("""localStorage.setItem("solutions:1:20.1b.n", '{"text":"138","right":true}')""")
-    page.reload()
-    expect(page.locator('[data-id="20.1b.n"]')).to_have_attribute("data-status", "right")

@@ -1,85 +1,93 @@
-// The answer boxes, and the progress that the browser remembers.
-// Storage: one item for each box, "solutions:1:<id>" -> {"text": what was typed, "right": boolean}.
+// The answer boxes and the ticks. They show what the store holds, and write to it.
+// A box sends "box:text" when its text is set for it, and "box:judged" with the judge's result.
 (() => {
-  const PREFIX = "solutions:1:";
-  const boxes = [...document.querySelectorAll(".answer-box")];
-
-  // A browser may refuse storage. The boxes then work without a memory.
-  function withStorage(action) {
-    try {
-      return action(localStorage);
-    } catch {
-      return null;
-    }
-  }
-  const saved = (id) => withStorage((storage) => JSON.parse(storage.getItem(PREFIX + id)));
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
-  const chapterOf = (address) => new URL(address).pathname.split("/").pop().replace(/\.html$/, "");
 
-  function showProgress() {
-    for (const place of document.querySelectorAll("[data-progress]")) {
-      const ids = BOX_IDS[place.dataset.progress];
-      const right = ids.filter((id) => saved(id)?.right).length;
-      place.textContent = place.matches(".badge-progress") ? (right ? `${right}/${ids.length}` : "") : `${right} of ${ids.length} right`;
-    }
-  }
-
-  function mark(box) {
-    const [field, reply] = [box.querySelector("input, select"), box.querySelector(".reply")];
-    const result = Judge.judge(JSON.parse(box.dataset.key), field.value);
-    box.dataset.status = result.status;
-    reply.replaceChildren(element("strong", { textContent: result.message }));
-    if (result.reading) reply.append(" Read as ", element("code", { textContent: result.reading }));
-    const attempt = { text: field.value, right: result.status === "right" };
-    if (field.value.trim()) withStorage((storage) => storage.setItem(PREFIX + box.dataset.id, JSON.stringify(attempt)));
-  }
-
-  function clearMark(box) {
-    delete box.dataset.status;
-    box.querySelector(".reply").replaceChildren();
-  }
-
-  function resetButton(label, ids) {
-    const button = element("button", { type: "button", className: "reset", textContent: label });
+  function hintButton(box) {
+    const hint = box.closest(".part").querySelector("details.hint:not([open])");
+    if (!hint) return [];
+    const button = element("button", { type: "button", className: "plain", textContent: "Open a hint" });
     button.addEventListener("click", () => {
-      if (!confirm(`${label}? The answers you typed will be forgotten.`)) return;
-      withStorage((storage) => ids.forEach((id) => storage.removeItem(PREFIX + id)));
-      for (const box of boxes) {
-        box.reset();
-        clearMark(box);
-      }
-      showProgress();
+      hint.open = true;
+      hint.querySelector("summary").focus();
+      button.remove();
     });
-    return button;
+    return [" ", button];
   }
 
-  for (const box of boxes) {
+  function setUpBox(box) {
+    const { id } = box.dataset;
     const key = JSON.parse(box.dataset.key);
-    if (!key.choices) box.querySelector(".help span").textContent = Judge.help(key);
-    box.addEventListener("input", () => clearMark(box));
+    const [field, reply] = [box.querySelector(".attempt"), box.querySelector(".reply")];
+    let repliedTo = null;
+
+    function fit() {
+      if (!key.choices) field.rows = field.value.split("\n").length;
+    }
+
+    function showReply(text) {
+      const result = Judge.judge(key, text);
+      repliedTo = text;
+      reply.dataset.status = result.status;
+      reply.replaceChildren(element("strong", { textContent: result.message }));
+      if (result.reading) reply.append(" Read as ", element("code", { textContent: result.reading }));
+      if (result.status === "wrong") reply.append(...hintButton(box));
+      box.dispatchEvent(new CustomEvent("box:judged", { bubbles: true, detail: result }));
+      return result.status;
+    }
+
+    function show() {
+      const { text, checked, right } = Store.get(id);
+      if (field.value !== text) {
+        field.value = text;
+        box.dispatchEvent(new CustomEvent("box:text", { bubbles: true }));
+      }
+      fit();
+      if (text !== repliedTo) {
+        repliedTo = null;
+        delete reply.dataset.status;
+        reply.replaceChildren();
+        if (text && text === checked) showReply(text);
+      }
+      // The box's status is its mark, which outlasts a draft or an attempt that cannot be read.
+      const status = right ? "right" : reply.dataset.status;
+      if (status) box.dataset.status = status;
+      else delete box.dataset.status;
+    }
+
+    field.addEventListener("input", () => Store.set(id, { text: field.value }));
+    field.addEventListener("keydown", (event) => {
+      if (key.choices || event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      event.preventDefault();
+      box.requestSubmit();
+    });
     box.addEventListener("submit", (event) => {
       event.preventDefault();
-      mark(box);
-      showProgress();
+      const text = field.value;
+      const status = showReply(text);
+      Store.set(id, status === "unclear" ? { text } : { text, checked: text, right: status === "right" });
     });
-    const earlier = saved(box.dataset.id)?.text;
-    if (earlier) {
-      box.querySelector("input, select").value = earlier;
-      mark(box);
-    }
+    if (!key.choices) box.querySelector(".help span").textContent = Judge.help(key);
+
+    // The book's answer may have been corrected since the attempt was marked.
+    const { checked, right } = Store.get(id);
+    const status = checked ? Judge.judge(key, checked).status : "unclear";
+    if (status !== "unclear" && (status === "right") !== right) Store.set(id, { right: !right });
+    // What was typed before this script ran is kept.
+    if (field.value) Store.set(id, { text: field.value });
+    return [id, show];
   }
 
-  const here = chapterOf(location.href);
-  if (Object.hasOwn(BOX_IDS, here)) {
-    const count = element("span");
-    count.dataset.progress = here;
-    document.querySelector(".chapter-tools").append(count, resetButton("Reset this chapter", BOX_IDS[here]));
+  function setUpTick(tick) {
+    const { id } = tick.dataset;
+    tick.addEventListener("change", () => Store.set(id, { right: tick.checked }));
+    return [id, () => (tick.checked = Store.get(id).right)];
   }
-  for (const link of document.querySelectorAll(".bd-sidenav a")) {
-    if (!Object.hasOwn(BOX_IDS, chapterOf(link.href))) continue;
-    link.appendChild(element("span", { className: "badge-progress" })).dataset.progress = chapterOf(link.href);
-  }
-  document.querySelector("td [data-progress]")?.closest("table").after(resetButton("Reset all progress", Object.values(BOX_IDS).flat()));
-  addEventListener("storage", showProgress);
-  showProgress();
+
+  const shows = new Map([
+    ...[...document.querySelectorAll(".answer-box")].map(setUpBox),
+    ...[...document.querySelectorAll(".tick input")].map(setUpTick),
+  ]);
+  Store.onChange((ids) => ids.forEach((id) => shows.get(id)?.()));
+  shows.forEach((show) => show());
 })();

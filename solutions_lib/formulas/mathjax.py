@@ -1,0 +1,60 @@
+"""The MathJax that the pages use, and whether it can display a formula."""
+
+import functools
+import importlib.util
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from .javascript import Scripts
+
+# Every package is loaded from the start, as in JupyterLab, so \require has nothing left to do.
+# Those left out would hide an error, fetch a file, or need a page to measure.
+TEX_SETTINGS = {
+    "packages": {"[-]": ["noerrors", "noundefined", "require", "autoload", "bussproofs"]},
+    "macros": {"require": ["", 1]},
+}
+# A formula with one of these changes how the later formulas of its page are read.
+DEFINITION = re.compile(
+    r"\\((re)?new(command|environment|tagform)|def|let|label|Declare\w+|definecolor|Newextarrow"
+    r"|mathtoolsset|usetagform)(?![a-zA-Z])"
+)
+
+
+class Formula(NamedTuple):
+    latex: str
+    is_display: bool
+
+
+_seen: dict[Formula, str | None] = {}  # Most formulas recur, and each takes milliseconds.
+
+
+def mathjax_folder() -> Path:
+    package = importlib.util.find_spec("sphinx-mathjax-offline")
+    assert package and package.origin
+    return Path(package.origin).parent / "static" / "mathjax"
+
+
+@functools.cache
+def _scripts() -> Scripts:
+    components = (mathjax_folder() / name for name in ("loader.js", "core.js", "input/tex-full.js"))
+    return Scripts(Path(__file__).with_suffix(".js"), *components)
+
+
+def _complaints(formulas: Sequence[Formula], have_definitions: bool) -> list[str | None]:
+    return _scripts().call("complaints", formulas, TEX_SETTINGS, have_definitions)
+
+
+def latex_faults(page: Sequence[Formula]) -> list[str | None]:
+    """For each of a page's formulas, in order, why it would not display, or None."""
+    if any(DEFINITION.search(formula.latex) for formula in page):
+        complaints = _complaints(page, True)
+    else:
+        if new := [formula for formula in set(page) if formula not in _seen]:
+            _seen.update(zip(new, _complaints(new, False), strict=True))
+        complaints = [_seen[formula] for formula in page]
+    return [
+        complaint and f"LaTeX error ({complaint}) in: {' '.join(formula.latex.split())}"
+        for formula, complaint in zip(page, complaints, strict=True)
+    ]

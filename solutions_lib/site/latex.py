@@ -1,0 +1,35 @@
+"""The check that a page's math will display."""
+
+import re
+
+from docutils import nodes
+
+from ..book.chapter import Chapter
+from ..formulas.mathjax import Formula, latex_faults
+
+_PROSE = nodes.paragraph | nodes.title | nodes.caption | nodes.strong | nodes.emphasis
+
+
+def _break_lines(display: nodes.math_block) -> None:
+    r"""MathJax ignores a ``\\`` outside every environment."""
+    latex = display.astext()
+    if r"\\" in latex and not re.search(r"\\(begin|tag)\b", latex):
+        display[:] = [nodes.Text(rf"\begin{{split}}{latex}\end{{split}}")]
+
+
+def checked_math(chapter: Chapter, document: nodes.document) -> list[str]:
+    """Put the math of the text, captions and outputs in its final form, and list its faults."""
+    for display in document.findall(nodes.math_block):
+        _break_lines(display)
+    found = list(document.findall(lambda node: isinstance(node, nodes.math | nodes.math_block)))
+    formulas = [Formula(node.astext(), isinstance(node, nodes.math_block)) for node in found]
+    faults = [
+        f"{chapter.place(node.line or 1)}: {fault}"
+        for node, fault in zip(found, latex_faults(formulas), strict=True)
+        if fault
+    ]
+    for text in document.findall(nodes.Text):
+        if isinstance(text.parent, _PROSE) and re.search(r"\$|\\[a-zA-Z]{2}", text):
+            place = chapter.place(text.parent.line or 1)
+            faults.append(f"{place}: LaTeX outside math, or a $ without its partner, in: {text}")
+    return faults

@@ -1,0 +1,127 @@
+"""The HTML of a page's own nodes, and of displayed math."""
+
+import json
+from html import escape
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.util.math import get_node_equation_number
+from sphinx.writers.html5 import HTML5Translator
+
+from .nodes import AnswerBox, Attempt, ChapterTools, Fold, Folds, Glossary, Part, Prompt, Tick
+
+TYPING_HELP = "typing-answers"  # Where a book has this label, its boxes link to it.
+Markup = tuple[str, str]  # What comes before a node's children, and what comes after them.
+
+
+def _part(writer: HTML5Translator, node: Part) -> Markup:
+    start = writer.starttag(node, "div", CLASS="part")
+    if node["ids"]:
+        title = f"Link to {escape(node['name'])}"
+        start += f'<a class="headerlink" href="#{node["ids"][0]}" aria-label="{title}">#</a>'
+    return start, "</div>"
+
+
+def _fold(writer: HTML5Translator, node: Fold) -> Markup:
+    state: dict[str, Any] = {"open": "open"} if node.get("open") else {}
+    start = writer.starttag(node, "details", CLASS="fold", **state)
+    return f"{start}<summary>{escape(node['title'])}</summary><div>", "</div></details>"
+
+
+def _folds(writer: HTML5Translator, node: Folds) -> Markup:
+    return '<div class="folds">', "</div>"
+
+
+def _attempt(writer: HTML5Translator, node: Attempt) -> Markup:
+    page, target = writer.builder.env.domaindata["std"]["anonlabels"].get(TYPING_HELP, ("", ""))
+    link = ""
+    if page and any("choices" not in box["key"] for box in node.findall(AnswerBox)):
+        address = writer.builder.get_relative_uri(writer.builder.current_docname, page)
+        link = f'<p class="typing-help"><a href="{escape(address)}#{target}">How to type it</a></p>'
+    return '<div class="answer-boxes">', f"{link}</div>"
+
+
+def _answer_box(writer: HTML5Translator, node: AnswerBox) -> Markup:
+    data = f'data-id="{escape(node["result"])}" data-key="{escape(json.dumps(node["key"]))}"'
+    return f'<form class="answer-box" {data}>', '<p class="reply" role="status"></p></form>'
+
+
+def _prompt(writer: HTML5Translator, node: Prompt) -> Markup:
+    box = node.parent
+    name = escape(box["result"])
+    if "choices" in box["key"]:
+        options = "".join(
+            f"<option>{escape(text)}</option>" for text in sorted(box["key"]["choices"])
+        )
+        field = (
+            f'<select class="attempt" id="box-{name}" autocomplete="off">'
+            f'<option value="">Choose…</option>{options}</select><button>Check</button>'
+        )
+    else:
+        field = (
+            f'<textarea class="attempt" id="box-{name}" rows="1" autocomplete="off" '
+            f'autocapitalize="off" spellcheck="false" aria-describedby="help-{name}"></textarea>'
+            '<button>Check</button><div class="preview"></div>'
+        )
+    # A label such as "H₀" says little to someone who cannot see the question above it.
+    words = f'<span class="visually-hidden">{escape(box["question"])}</span>'
+    return f'<label for="box-{name}">{words}<span aria-hidden="true">', f"</span></label>{field}"
+
+
+def _glossary(writer: HTML5Translator, node: Glossary) -> Markup:
+    return f'<p class="help" id="help-{escape(node.parent["result"])}"><span></span>', "</p>"
+
+
+def _tick(writer: HTML5Translator, node: Tick) -> Markup:
+    box = f'<input type="checkbox" autocomplete="off" data-id="{escape(node["result"])}">'
+    return f'<label class="tick">{box} I have worked through {escape(node["name"])}', "</label>"
+
+
+def _chapter_tools(writer: HTML5Translator, node: ChapterTools) -> Markup:
+    up = "../" * writer.builder.current_docname.count("/")
+    links = "".join(
+        f'<a href="{escape(up + path)}" data-path="{escape(path)}" download>{escape(label)}</a>'
+        for label, path in node["downloads"].items()
+    )
+    return f'<p class="chapter-tools">{links}', "</p>"
+
+
+def _write_display(writer: HTML5Translator, node: nodes.math_block) -> None:
+    r"""The LaTeX as it was checked. Sphinx would wrap it in ``split``, where ``\tag`` fails."""
+    marked = " ".join(map(str, node.get("rows", ())))
+    rows: dict[str, Any] = {"data-confirmed-rows": marked} if marked else {}
+    writer.body.append(writer.starttag(node, "div", CLASS="math notranslate nohighlight", **rows))
+    if node.get("number"):
+        writer.body.append(f'<span class="eqno">({get_node_equation_number(writer, node)})</span>')
+    writer.body.append(rf"\[{escape(node.astext(), quote=False)}" + "\n\\]</div>\n")
+    raise nodes.SkipNode
+
+
+_WRITERS = {
+    AnswerBox: _answer_box,
+    Attempt: _attempt,
+    ChapterTools: _chapter_tools,
+    Fold: _fold,
+    Folds: _folds,
+    Glossary: _glossary,
+    Part: _part,
+    Prompt: _prompt,
+    Tick: _tick,
+}
+
+
+def _visit(writer: HTML5Translator, node: nodes.Element) -> None:
+    before, after = _WRITERS[type(node)](writer, node)  # type: ignore[operator]
+    writer.body.append(before)
+    writer.context.append(after)
+
+
+def _depart(writer: HTML5Translator, node: nodes.Element) -> None:
+    writer.body.append(writer.context.pop())
+
+
+def setup(app: Sphinx) -> None:
+    for kind in _WRITERS:
+        app.add_node(kind, html=(_visit, _depart))
+    app.add_node(nodes.math_block, override=True, html=(_write_display, None))
