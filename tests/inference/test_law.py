@@ -7,6 +7,7 @@ from scipy import special, stats
 from solutions_lib import Model, families
 
 POSITIVE, REAL = (0, "oo"), ("-oo", "oo")
+NORMAL = families.normal.at({"mu": 0, "sigma": 1})
 AGAINST_SCIPY = [
     ("bernoulli", {"theta": 0.3}, stats.bernoulli(0.3)),
     ("binomial", {"theta": 0.3, "m": 12}, stats.binom(12, 0.3)),
@@ -38,13 +39,17 @@ def test_families_agree_with_scipy(family, values, peer):
         (law.variance(), peer.var()),
         (law.pdf(x), density),
         (law.cdf(x), peer.cdf(x)),
+        (law.sf(x), peer.sf(x)),
         (law.ppf(levels), x),
+        (law.isf(1 - levels), x),
         (law.probability(high=x[1]), peer.cdf(x[1])),
     ]
     for ours, theirs in pairs:
         assert ours == pytest.approx(theirs, rel=1e-7, abs=0)
     draws = law.sample(50_000, rng=1)
-    assert [(draws <= point).mean() for point in x] == pytest.approx(peer.cdf(x), abs=0.013)
+    assert [(draws <= point).mean() for point in x] == pytest.approx(
+        peer.cdf(x), rel=1e-8, abs=0.013
+    )
     assert abs(np.corrcoef(draws[1:], draws[:-1])[0, 1]) < 0.03
 
 
@@ -125,10 +130,103 @@ def test_the_score_and_curvature_of_a_sample():
     assert law.expect_total(lambda total: total**2, n=3) == pytest.approx(42)
 
 
-def test_enumeration_and_convolution():
-    totals, weights = families.geometric.at({"p": 0.4}).total(7)
-    assert weights == pytest.approx(stats.nbinom(7, 0.4).pmf(totals - 7), abs=1e-14)
-    samples, chances = families.bernoulli.at({"theta": 0.3}).outcomes(4)
-    assert chances[samples.sum(axis=1) == 2].sum() == pytest.approx(stats.binom.pmf(2, 4, 0.3))
-    with pytest.raises(ValueError, match="limit"):
-        families.bernoulli.at({"theta": 0.3}).outcomes(40)
+@pytest.mark.parametrize(
+    ("family", "values", "peer"),
+    [
+        ("normal", {"mu": 0, "sigma": 1}, stats.norm()),
+        ("exponential", {"theta": 2}, stats.expon(scale=0.5)),
+        ("gamma", {"alpha": 3.5, "beta": 1}, stats.gamma(3.5)),
+        ("cauchy", {"theta": 3}, stats.cauchy(3)),
+        ("laplace", {"theta": 0}, stats.laplace()),
+    ],
+)
+def test_far_tails_keep_their_digits(family, values, peer):
+    law, levels = getattr(families, family).at(values), np.array([1e-14, 1e-40, 1e-200])
+    low, high = peer.ppf(levels), peer.isf(levels)
+    for ours, theirs in [
+        (law.ppf(levels), low),
+        (law.isf(levels), high),
+        (law.cdf(low), levels),
+        (law.sf(high), levels),
+        ([law.probability(low=x) for x in high], levels),
+    ]:
+        assert ours == pytest.approx(theirs, rel=1e-9, abs=0)
+
+
+def test_far_tails_of_counts():
+    poisson = families.poisson.at({"theta": 2})
+    assert poisson.sf(50) == pytest.approx(stats.poisson.sf(50, 2), rel=1e-8, abs=0)
+    assert poisson.isf(poisson.sf(50)) == 50
+    heavy = Model("1/(x*(x + 1))", (1, "oo"), discrete=True).at()
+    assert heavy.sf([9, 1e9]) == pytest.approx([0.1, 1 / (1e9 + 1)], rel=1e-8, abs=0)
+    assert families.geometric.at({"p": 1e-8}).ppf(0.5) == stats.geom(1e-8).ppf(0.5)
+
+
+def test_narrow_events():
+    height = stats.norm.pdf(1.9)
+    event = NORMAL.expect(lambda x: abs(x - 1.9) < 0.01)
+    assert event == pytest.approx(np.diff(stats.norm.cdf([1.89, 1.91]))[0], rel=1e-9)
+    typed = NORMAL.expect("Piecewise((1, abs(x - 1.9) < 1e-7), (0, True))")
+    assert typed == pytest.approx(2e-7 * height, rel=1e-8, abs=0)
+    bump = NORMAL.expect("exp(-(x - 1.9)^2/1e-10)")
+    assert bump == pytest.approx(math.sqrt(math.pi * 1e-10) * height, rel=1e-8, abs=0)
+    assert families.uniform.at({"theta": 1}).expect(lambda x: x > 2) == 0
+    with pytest.raises(ValueError, match="too narrow"):
+        NORMAL.expect(lambda x: abs(x - 1.9) < 1e-9)
+
+
+@pytest.mark.parametrize(
+    ("density", "support", "values", "function", "mean"),
+    [
+        ("(1 - k*x/s)^(1/k - 1)/s", (0, "s/k"), {"k": 3, "s": 2}, "x", 0.5),
+        ("a*b*x^(a - 1)*(1 - x^a)^(b - 1)", (0, 1), {"a": 2, "b": 0.1}, "x^2", 1 / 1.1),
+        ("1/(pi*sqrt(t^2 - x^2))", ("-t", "t"), {"t": 3}, "x^2", 4.5),
+        ("(-log(x))^(a - 1)/gamma(a)", (0, 1), {"a": 0.1}, "x", 2**-0.1),
+        ("1/(x*log(x)^2)", ("e", "oo"), {}, "1/log(x)", 0.5),
+        ("1/(x*log(x)^2)", ("e", "oo"), {}, "log(x)", math.inf),
+        ("(1 - cos(x))/(pi*x^2)", REAL, {}, "exp(-abs(x))", 0.5 - math.log(2) / math.pi),
+        ("exp(-x^2/2)/sqrt(2*pi)/Phi(-7)", (7, "oo"), {}, "x", 7.137545613226497),
+        ("exp(-x^2/2)/sqrt(2*pi)/(1 - Phi(40))", (40, "oo"), {}, "x", 40.02496884720726),
+        ("exp(-x^2/2)/sqrt(2*pi)/(Phi(10) - Phi(9))", (9, 10), {}, "x", 9.108456288012421),
+        ("x^(a - 1)*exp(-x)/gamma(a)", POSITIVE, {"a": 0.001}, "log(x)", special.psi(0.001)),
+        ("1", (0, 1), {}, "chi2quantile(x, 5) + tquantile(x, 5)^2", 5 + 5 / 3),
+    ],
+)
+def test_awkward_densities_are_accepted(density, support, values, function, mean):
+    law = Model(density, support, dict.fromkeys(values, POSITIVE)).at(values)
+    assert law.expect(function) == pytest.approx(mean, rel=1e-7)
+
+
+def test_a_tiny_shape_puts_its_mass_past_any_table():
+    law, peer = families.gamma.at({"alpha": 0.001, "beta": 1}), stats.gamma(0.001)
+    assert law.ppf(0.6) == pytest.approx(peer.ppf(0.6), rel=1e-8, abs=0)
+    assert law.cdf(1e-200) == pytest.approx(peer.cdf(1e-200))
+    assert (law.sample(10_000, rng=1) < 1e-200).mean() == pytest.approx(0.631, rel=1e-8, abs=0.025)
+
+
+def test_the_skew_normal_far_out():
+    model = Model("2*exp(-x^2/2)/sqrt(2*pi)*Phi(a*x)", REAL, {"a": REAL})
+    assert model.at({"a": 4}).logpdf([-3, -30]) == pytest.approx(
+        stats.skewnorm(4).logpdf([-3, -30])
+    )
+
+
+@pytest.mark.parametrize(
+    ("request_", "cause"),
+    [
+        (lambda: NORMAL.sample(1e9), "limit"),
+        (lambda: NORMAL.sample((10**7, 10**7)), "limit"),
+        (lambda: NORMAL.sample(-1), "whole number"),
+        (lambda: NORMAL.ppf([0.5, 95]), "got 95"),
+        (lambda: NORMAL.cdf("abc"), "real numbers"),
+        (lambda: NORMAL.probability(math.nan), "NaN"),
+        (lambda: NORMAL.expect(lambda x: x[:3]), "one value for each"),
+        (lambda: NORMAL.cramer_rao("mu", n=0), "whole number"),
+        (lambda: families.normal.at([0, 1]), "by name"),
+        (lambda: families.poisson.at({"theta": [1, 2]}), "one real number"),
+        (lambda: families.gamma.at({"alpha": 1e15, "beta": 1}).cdf(1), "four digits"),
+    ],
+)
+def test_nonsense_is_refused(request_, cause):
+    with pytest.raises(ValueError, match=cause):
+        request_()

@@ -40,6 +40,10 @@ def test_integer_data_and_one_component():
         ({"fixed": ["sds"]}, "Cannot fix 'sds'"),
         ({"weights": [0.5, 0.6]}, "add up to 1.1"),
         ({"sds": [1, -1]}, "positive"),
+        ({"components": 3, "means": [1, 7]}, "3 components but 2 means"),
+        ({"means": [1, 7], "sds": [1, 2, 3]}, "2 components but 3 sds"),
+        ({"components": 2.5}, "whole number"),
+        ({"max_steps": -1}, "whole number"),
         ({"components": 9}, "9 components"),
     ],
 )

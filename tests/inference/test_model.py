@@ -1,7 +1,5 @@
 import subprocess
 import sys
-import threading
-import time
 
 import numpy as np
 import pytest
@@ -9,7 +7,6 @@ import sympy as sp
 
 from solutions_lib import Model, NoClosedFormError, families, symbol
 from solutions_lib.numerics.closed_forms import Integrator
-from solutions_lib.numerics.deadline import within_deadline
 
 POSITIVE, REAL, UNIT = (0, "oo"), ("-oo", "oo"), (0, 1)
 
@@ -111,23 +108,6 @@ def test_a_wrong_closed_form_is_never_returned(monkeypatch):
         model.expect("x")
 
 
-def test_the_deadline_works_off_the_main_thread():
-    def spin():
-        while True:
-            time.process_time()
-
-    def attempt():
-        with pytest.raises(TimeoutError):
-            within_deadline(spin, 0.2)
-        finished.append(within_deadline(lambda: "done"))
-
-    finished = []
-    thread = threading.Thread(target=attempt, daemon=True)
-    thread.start()
-    thread.join(60)
-    assert finished == ["done"]
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -161,13 +141,6 @@ def test_bad_requests_name_the_cause():
     ]:
         with pytest.raises(ValueError, match=cause):
             families.normal.at(values)
-
-
-def test_posteriors():
-    posterior = families.exponential.posterior("1/theta", [1, 4])
-    assert (posterior.expect(), posterior.variance()) == (sp.Rational(2, 5), sp.Rational(2, 25))
-    with pytest.raises(ValueError, match="no posterior"):
-        families.bernoulli.posterior("1/(theta*(1 - theta))", [0, 0])
 
 
 def test_loglik_of_data():

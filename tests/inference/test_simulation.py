@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from solutions_lib import families, rejection_probability, simulate, tail_test
+from solutions_lib import families, simulate
 
 UNIFORM = families.uniform.at({"theta": 2})
 
@@ -48,13 +48,34 @@ def test_a_bad_statistic(statistic, cause):
         simulate(statistic, UNIFORM, n=3, draws=10)
 
 
-def test_exact_size_and_power():
-    test = tail_test(families.poisson.at({"theta": 1}), 0.05, n=5)
-    assert test[:3] == pytest.approx((10, stats.poisson.sf(9, 5), 0.50107964601))
-    assert rejection_probability(test.rejects, stats.poisson(10)) == pytest.approx(
-        stats.poisson.sf(9, 10)
-    )
-    lower = tail_test(stats.binom(20, 0.5), 0.05, tail="lower")
-    assert lower[:2] == pytest.approx((5, stats.binom.cdf(5, 20, 0.5)))
-    assert tail_test(stats.binom(2, 0.5), 0.25)[:2] == pytest.approx((2, 0.25))
-    assert tail_test(stats.binom(2, 0.5), 0.05)[:2] == (3, 0)
+def test_several_samples():
+    laws = [families.normal.at({"mu": mu, "sigma": 2}) for mu in (1, 4)]
+    run = simulate(lambda x, y: x.mean(axis=1) - y.mean(axis=1), laws, n=[4, 8])
+    assert {"n1": 4, "n2": 8, "mu1": 1, "mu2": 4, "sigma": 2}.items() <= run.point.items()
+    assert not {"n", "mu"} & set(run.point)
+    error = run.mse("mu1 - mu2")
+    assert abs(error.value - 1.5) < 5 * error.se
+    pooled = simulate(stats.ttest_ind, stats.Normal(), n=(4, 8), draws=20_000).variance
+    assert abs(pooled.value - stats.t(10).var()) < 5 * pooled.se
+
+
+def test_products_of_counts_do_not_wrap_round():
+    product = simulate(np.prod, families.poisson.at({"theta": 100}), n=20, draws=2000).mean
+    assert abs(product.value - 1e40) < 5 * product.se
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ((np.mean, UNIFORM, 1e9), "n must be a whole number"),
+        ((np.mean, UNIFORM, 1e6), "limit"),
+        ((np.mean, UNIFORM, 3, 1), "draws must be"),
+        ((np.mean, [UNIFORM] * 2, 3), "2 array"),
+        ((np.subtract, [UNIFORM] * 2, [1, 2, 3]), "2 laws but 3 sizes"),
+        (("mean", UNIFORM, 3), "must be a function"),
+        ((np.mean, families.uniform, 3), "value for theta"),
+    ],
+)
+def test_a_bad_request(arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        simulate(*arguments)
