@@ -17,6 +17,8 @@ MAX_BLOCKS = 53  # Past 2^53, a float no longer holds every integer.
 FEWEST_BLOCKS = 7
 BLOCKS_PAST_A_LIMIT = 5  # So many show the tail that follows a far limit of summation.
 BLOCK_SLACK = 1e-4  # How exact the ratio of two late blocks is.
+POWER_LAW_DRIFT = 1e-2  # A ratio that changes by more belongs to no power law.
+ENDED = 1e-17  # A block below this share of the sum ends it.
 SETTLED_ERROR = 1e-7  # Further out, rounding in ratios of gamma functions costs more than this.
 LOG_UNDERFLOW = -745
 MISSING_MASS = 1e-6
@@ -276,7 +278,7 @@ class IntegerMeasure(FiniteMeasure):
                 return sum(sums)
             sums.append(block_sum(index))
             # An integrand can outlast the density, as exp(t*x) does.
-            has_ended = not abs(sums[-1]) > 1e-17 * sum(map(abs, sums))
+            has_ended = not abs(sums[-1]) > ENDED * sum(map(abs, sums))
             is_endless = index >= EXACT_BLOCKS - 1 and math.isinf(far)
             if index >= fewest - 1 and has_ended:
                 return sum(sums)
@@ -294,13 +296,13 @@ class IntegerMeasure(FiniteMeasure):
 def _is_settled(sums: list[float], may_grow: bool) -> bool:
     """Whether the blocks have ended, or follow a power law closely enough to extrapolate."""
     tail = GeometricTail.of(np.array(sums))
+    if tail.last == 0 or not tail.drift < POWER_LAW_DRIFT:
+        return bool(abs(tail.last) <= ENDED * sum(map(abs, sums)))
     # The ratio steadies as the blocks go on, until rounding takes over.
     drift_before = GeometricTail.of(np.array(sums[:-1])).drift
     is_noise = tail.ratio < 1 - BLOCK_SLACK and drift_before < min(tail.drift, BLOCK_SLACK)
     diverges = may_grow and tail.ratio >= 1 - BLOCK_SLACK and tail.drift <= BLOCK_SLACK
-    return (
-        tail.last == 0 or is_noise or diverges or tail.error <= SETTLED_ERROR * sum(map(abs, sums))
-    )
+    return is_noise or diverges or tail.error <= SETTLED_ERROR * sum(map(abs, sums))
 
 
 def as_integers(points: Array) -> Array:
