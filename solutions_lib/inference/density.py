@@ -6,7 +6,7 @@ public face.
 
 import functools
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -44,6 +44,7 @@ class Density:
         support: its two ends. A condition in the density, such as x <= theta, narrows them.
         expression: the density within ``support``, without such conditions.
         points: the only values of x, if the density lists them with ==; otherwise None.
+        covariates: the known constants that have a value of their own for each observation.
         unknowns: the parameters and the constants that were kept general, sorted by name.
     """
 
@@ -56,6 +57,7 @@ class Density:
         parameters: Mapping[str, Range | Ranged] | None = None,
         discrete: bool = False,
         known: Mapping[str, Formula] | None = None,
+        covariates: Sequence[Ranged] = (),
     ):
         for name, given in (("parameters", parameters), ("known", known)):
             if not isinstance(given, Mapping | None):
@@ -68,6 +70,8 @@ class Density:
             for name, span in (parameters or {}).items()
         }
         self.known = {plain_name(name): parse(value, {}) for name, value in (known or {}).items()}
+        self.covariates = list(covariates)
+        self.known |= {covariate.name: covariate for covariate in covariates}
         if clash := {"x", *self.known} & set(self.parameters) or {"x"} & set(self.known):
             raise ValueError(f"The name {clash.pop()!r} has two meanings; x is the observation.")
         ends = [parse(end, self.known | self.parameters) for end in pair(support, "The support")]

@@ -1,6 +1,8 @@
 """A parametric model: the face that users call. The work is done in the modules below it."""
 
+import functools
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import sympy as sp
 from numpy.typing import ArrayLike
@@ -9,10 +11,10 @@ from ..formulas.symbols import Ranged, symbol
 from ..formulas.syntax import parse
 from ..numerics.expressions import readable, substituted
 from . import confirmation, expectations
+from .covariates import with_covariates
 from .data import whole_number
 from .density import Density, Formula, Range, pair
 from .fitting.fit import Fit, maximum_likelihood
-from .fitting.maximise import maximiser_of
 from .fitting.moments import MomentEstimate, match_moments
 from .law import Law, check_total_mass
 
@@ -25,9 +27,12 @@ class Model:
     Args:
         density: a formula in ``x``; for a discrete model, the probability of ``x``.
         support: its two ends, as numbers or formulas that may name parameters.
-        parameters: the open range of each, as in ``{"theta": (0, "oo")}``.
+        parameters: the open range of each, as in ``{"theta": (0, "oo")}``. For an integer
+            parameter give a symbol, as in ``{"N": symbol("N", 30, "oo", integer=True)}``.
         discrete: whether ``x`` runs over the integers of the support.
         known: constants that are not estimated, each a number, or a ``symbol`` to keep it general.
+        covariates: the names of constants that ``fit`` is given for each observation. Each may take
+            the values for which the density is valid, or else give ranges as for ``parameters``.
 
     >>> model = Model("theta * x^(theta - 1)", support=(0, 1), parameters={"theta": (0, "oo")})
     >>> model.information()
@@ -43,9 +48,12 @@ class Model:
         parameters: Mapping[str, Range | Ranged] | None = None,
         discrete: bool = False,
         known: Mapping[str, Formula] | None = None,
+        covariates: Iterable[str | Ranged] | Mapping[str, Range] | None = None,
     ):
-        self._density = Density(density, support, parameters, discrete, known)
-        check_total_mass(self._density)
+        make = functools.partial(Density, density, support, parameters, discrete, known)
+        self._density = with_covariates(make, covariates) if covariates else make()
+        if not covariates:
+            check_total_mass(self._density)
 
     @property
     def density(self) -> sp.Expr:
@@ -145,9 +153,9 @@ class Model:
         kept = {name: p for name, p in self.parameters.items() if p not in swaps}
         known = {name: value.xreplace(swaps) for name, value in self.known.items()}
         known |= {str(old): value for old, value in swaps.items() if value.is_number}
-        return Model(
-            substituted(self.density, swaps), (low, high), kept | new, self.discrete, known
-        )
+        covariates = [c for c in self._density.covariates if c not in swaps]
+        density = substituted(self.density, swaps)
+        return Model(density, (low, high), kept | new, self.discrete, known, covariates)
 
     def posterior(self, prior: Formula, data: Iterable[Formula]) -> "Model":
         """Prior times likelihood, normalised: a model in which ``x`` is the only parameter.
@@ -238,21 +246,42 @@ class Model:
         """The least variance of an unbiased estimator of ``target`` from n observations."""
         return expectations.cramer_rao(self._density, self.parse(target)) / _size(n)
 
-    def fit(self, data: ArrayLike) -> Fit:
-        """The maximum likelihood estimate from one sample."""
-        return maximum_likelihood(maximiser_of(self._density), self._density.checked_data(data))
+    def fit(self, data: Any, counts: Any = None, covariates: Any = None) -> Fit:
+        """Maximum likelihood from one sample.
 
-    def fit_many(self, samples: ArrayLike) -> Fit:
-        """Maximum likelihood for each row of ``samples`` at once; the fields are arrays."""
-        return maximum_likelihood(
-            maximiser_of(self._density), self._density.checked_data(samples, dimensions=2)
-        )
+        Args:
+            data: the observations, or a ``scipy.stats.CensoredData``.
+            counts: how often each was seen, for a frequency table.
+            covariates: a dictionary or data frame with each covariate's value at each observation.
+
+        With censored data of several kinds, give the counts and each covariate by kind, as in
+        ``{"uncensored": [...], "right": [...]}``.
+
+        Returns:
+            The estimate, with its standard errors, intervals, tests and status.
+        """
+        return maximum_likelihood(self._density, data, counts, covariates)
+
+    def fit_many(self, samples: ArrayLike, covariates: Any = None) -> Fit:
+        """Maximum likelihood for each row of ``samples`` at once. All share the ``covariates``.
+
+        Returns:
+            A fit in which each number is an array, with an entry for each row.
+        """
+        return maximum_likelihood(self._density, samples, None, covariates, dimensions=2)
 
     def method_of_moments(
-        self, data: ArrayLike, moments: Iterable[Formula] | None = None
+        self,
+        data: ArrayLike,
+        moments: Iterable[Formula] | None = None,
+        counts: ArrayLike | None = None,
     ) -> MomentEstimate:
-        """Match the first moments, one for each parameter, or the means of ``moments``."""
-        return match_moments(self._density, self._density.checked_data(data), moments)
+        """Match the first moments, one for each parameter, or the means of ``moments``.
+
+        Returns:
+            An object whose ``estimate`` and ``se`` give each parameter's value and standard error.
+        """
+        return match_moments(self._density, data, moments, counts)
 
 
 def _size(n: Formula, most: int = 2**53) -> sp.Expr:

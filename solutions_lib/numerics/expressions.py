@@ -9,7 +9,7 @@ import sympy as sp
 from sympy.codegen.cfunctions import expm1, log1p
 
 from ..formulas.functions import Phi
-from .special import NUMPY_CODE, LogExpm1, LogGamma, LogNormalMass, LogSumExp
+from .special import NUMPY_CODE, InverseExpm1, LogExpm1, LogGamma, LogNormalMass, LogSumExp
 from .special import Array as Array
 from .special import LogAbs as LogAbs
 
@@ -41,6 +41,8 @@ def log_abs(value: sp.Expr, is_positive: Callable[[sp.Expr], bool]) -> sp.Expr:
         if part.is_Add and part.has(sp.exp, sp.factorial) and all(map(is_positive, part.args)):
             return LogSumExp(*map(log, part.args))
         if part.is_Add and len(part.args) == 2 and part.has(sp.exp):
+            if sp.denom(fraction := sp.together(part)).is_Add:
+                return log(fraction)  # As in 1 - 1/(1 + exp(-u)), which would cancel.
             first, second = part.args
             if (first * second).is_negative:
                 return log(first) + LogExpm1(log(second) - log(first))
@@ -118,6 +120,7 @@ def readable(value: sp.Expr) -> sp.Expr:
     """The same expression in SymPy's own functions."""
     value = value.replace(LogAbs, lambda inner: sp.log(sp.Abs(inner)))
     value = value.replace(LogGamma, sp.loggamma).replace(expm1, lambda u: sp.exp(u) - 1)
+    value = value.replace(InverseExpm1, lambda u: 1 / (sp.exp(u) - 1))
     value = value.replace(LogExpm1, lambda u: sp.log(sp.Abs(sp.exp(u) - 1)))
     value = value.replace(LogNormalMass, _readable_normal_mass)
     return value.replace(LogSumExp, lambda *terms: sp.log(sp.Add(*map(sp.exp, terms))))

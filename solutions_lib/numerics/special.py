@@ -1,6 +1,7 @@
 """Functions that keep a log-density finite and exact: their SymPy forms, and their NumPy code."""
 
 import functools
+from types import SimpleNamespace
 from typing import Any
 
 import mpmath
@@ -8,7 +9,6 @@ import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 from scipy import special
-from sympy.codegen.cfunctions import expm1
 
 Array = NDArray[Any]
 SHORT_ARRAY = 200
@@ -54,7 +54,16 @@ class LogExpm1(sp.Function):
     is_real = True
 
     def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return -1 / expm1(-self.args[0])
+        return -InverseExpm1(-self.args[0])
+
+
+class InverseExpm1(sp.Function):
+    """1 / (exp(u) - 1). Unlike the quotient's, its derivative stays finite for a large u."""
+
+    is_real = True
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return -self * (1 + self)
 
 
 class LogNormalMass(sp.Function):
@@ -102,12 +111,16 @@ def _polygamma(order: int, value: Array) -> Array:
 
 NUMPY_CODE = {
     "Grouped": lambda value: value,
+    "InverseExpm1": lambda u: 1 / np.expm1(u),
     "LogAbs": lambda value: np.log(np.abs(value)),
-    "LogExpm1": lambda u: np.maximum(u, 0) + np.log(-np.expm1(-np.abs(u))),
+    "LogExpm1": lambda u: np.maximum(u, 0) - np.log1p(1 / np.expm1(np.abs(u))),
     "_zeta_derivative": np.vectorize(lambda s, order: float(mpmath.zeta(s, 1, order))),
     "_binomial": special.binom,
     "LogGamma": special.gammaln,
     "LogSumExp": lambda *terms: functools.reduce(np.logaddexp, terms),
     "LogNormalMass": _log_normal_mass,
     "_polygamma": _polygamma,
+    # SymPy joins conditions with reduce, and NumPy's own needs them all to have one shape.
+    "logical_and": SimpleNamespace(reduce=functools.partial(functools.reduce, np.logical_and)),
+    "logical_or": SimpleNamespace(reduce=functools.partial(functools.reduce, np.logical_or)),
 }

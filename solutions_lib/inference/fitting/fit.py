@@ -1,6 +1,5 @@
 """The result of maximum likelihood, and the intervals and tests that follow from it."""
 
-import contextlib
 import functools
 import math
 from collections.abc import Mapping
@@ -10,14 +9,37 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
+from ...formulas.syntax import plain_name
 from ...numerics.expressions import Array, numeric
-from ...numerics.newton import move, solve_definite
-from .. import expectations
+from ...numerics.newton import Vector, dot, stacked
 from ..data import check_level
 from ..density import Density, Formula
-from ..law import Law
 from ..tables import Table
-from .maximise import NOTES, Maxima, Maximiser
+from .centring import Centred, centred
+from .compiled import compiled
+from .information import Information, information_at
+from .likelihood import Likelihood
+from .maximise import maximise
+from .profile import interval_end
+from .reading import read
+from .regularity import is_regular
+from .verdict import Maxima, Status
+
+NOTES = {
+    Status.SUPPORT_EDGE: "The maximum is where the support's edge meets the data.",
+    Status.NOT_UNIQUE: "The maximum is not unique: see maximisers.",
+    Status.BOUNDARY: "The maximum lies on the edge of the parameter range.",
+    Status.NOT_FOUND: "No maximum could be located in floating point. Try another parametrisation.",
+    Status.DOES_NOT_EXIST: (
+        "The maximum does not exist: the likelihood keeps rising without a peak."
+    ),
+}
+LOCAL_NOTE = (
+    "The likelihood is unbounded where the support's edge meets the data. "
+    "This is its highest peak away from that edge."
+)
+_STATUS_TEXTS = np.array([status.text for status in Status])
+LARGEST_STATISTIC = 1e100  # Root finding needs a finite stand-in where the likelihood is 0.
 
 
 class LikelihoodRatio(NamedTuple):
@@ -32,9 +54,6 @@ class LikelihoodRatio(NamedTuple):
 class Fit(Table):
     """A maximum likelihood fit. After ``fit_many`` each number is an array, one entry a sample.
 
-    ``searched`` is true where the result is the best of several starts and not known to be the
-    only maximum.
-
     >>> from solutions_lib import families
     >>> families.exponential.fit([0.5, 1.5, 4.0])
     Maximum likelihood, n = 3, log-likelihood -5.07944
@@ -44,149 +63,169 @@ class Fit(Table):
     'boundary'
     """
 
-    _maximiser: Maximiser
-    _data: Array
+    _likelihood: Likelihood
+    _centred: Centred
     _maxima: Maxima
-    searched: bool
+    _size: int
+    _censored: int
+    _is_single: bool
 
     @property
     def _density(self) -> Density:
-        return self._maximiser.density
+        return self._likelihood.compiled.density
 
     def _shaped(self, values: Array) -> Any:
-        return values[0].item() if self._data.ndim == 1 else values
+        return values.item() if self._is_single else np.atleast_1d(values)
 
-    def _named(self, values: Array) -> dict[str, Any]:
+    def _named(self, values: Array | list[Array]) -> dict[str, Any]:
         return dict(zip(self._density.parameters, map(self._shaped, values), strict=True))
 
     @property
     def estimate(self) -> dict[str, Any]:
         """Each parameter's estimate: the middle of a flat top, and NaN if there is no maximum."""
-        return self._named(self._maxima.theta)
+        return self._named(self._centred.to_model(self._maxima.theta))
 
     @property
     def loglik(self) -> Any:
         """The maximised log-likelihood."""
-        return self._shaped(self._maxima.loglik)
+        return self._shaped(self._likelihood.total * self._maxima.height)
 
     @property
     def status(self) -> Any:
         """One of interior, support edge, not unique, boundary, does not exist and not found."""
-        return self._shaped(self._maxima.status)
+        return self._shaped(_STATUS_TEXTS[self._maxima.status])
+
+    @property
+    def searched(self) -> bool:
+        """Whether the result is the best of several starts, not known to be the only maximum."""
+        return not self._likelihood.has_one_maximum
 
     @property
     def maximisers(self) -> dict[str, tuple[Any, Any]]:
         """Two maxima that tie, or the two ends of a flat top, in the first parameter's order."""
-        ends = self._maxima.ends
+        ends = self._centred.to_model(np.array([self._maxima.top, self._maxima.rival]))
         first, second = np.where(ends[0, 0] <= ends[1, 0], ends, ends[::-1])
         return {name: (a, self._named(second)[name]) for name, a in self._named(first).items()}
 
     @functools.cached_property
+    def _information(self) -> Information:
+        return information_at(self._centred.likelihood, self._maxima)
+
+    @np.errstate(all="ignore")
+    def _covariances(self, gradients: list[Vector]) -> Array:
+        """Between functions of the parameters that have these gradients."""
+        if (shear := self._centred.shear) is not None:
+            gradients = [list(shear.T @ gradient) for gradient in gradients]
+        solutions = [self._information.solve(gradient) for gradient in gradients]
+        products = [[dot(gradient, solution) for gradient in gradients] for solution in solutions]
+        return np.array(products).reshape(len(gradients), len(gradients), -1)
+
+    @functools.cached_property
     def _covariance(self) -> Array:
-        k, maxima = len(self._density.parameters), self._maxima
-        information = maxima.observed_information.reshape(k, k, -1).copy()
-        valid = (maxima.status == "interior") & (not self._density.support_moves)
-        if self._density.has_kink and not self._density.support_moves:
-            # Curvature says nothing at a kink, and a flat top between two kinks is harmless.
-            valid |= (maxima.status == "not unique") & (maxima.theta != maxima.ends[0]).any(axis=0)
-            expected = _expected_information(self._density, maxima.theta[:, valid])
-            information[..., valid] = self._data.shape[-1] * expected
-        identity = np.eye(k)[..., None] + np.zeros(len(valid))
-        with np.errstate(all="ignore"):
-            inverse, definite = solve_definite(information, identity)
-        valid &= definite & np.isfinite(information).all(axis=(0, 1))
-        return np.where(valid, inverse, np.nan).T
+        return self._covariances(np.eye(len(self._maxima.theta)).tolist())
 
     @property
     def covariance(self) -> Array:
-        """The inverse of the observed information (of the expected one, if there is a kink)."""
-        return self._covariance[0] if self._data.ndim == 1 else self._covariance
+        """The inverse of the observed information (of the score's variance, if there is a kink)."""
+        return self._covariance[..., 0] if self._is_single else self._covariance.T
 
     @property
     def se(self) -> dict[str, Any]:
-        """Standard errors; NaN where the theory gives none."""
-        return self._named(np.sqrt(np.einsum("mii->im", self._covariance)))
+        """Each parameter's standard error; NaN where the theory gives none."""
+        return self._named(np.sqrt(self._covariance.diagonal().T))
 
     def delta(self, target: Formula) -> tuple[Any, Any]:
-        """The estimate of a function of the parameters, and its delta-method standard error."""
-        parts = [self._density.parse(target), *self._density.gradient(target)]
-        if parts[0].has(self._density.x):
-            raise ValueError(f"The target {target} must be a function of the parameters alone.")
-        theta = self._maxima.theta
+        """A function of the parameters, such as ``"exp(-theta)"``, at the estimate.
+
+        Returns:
+            Its value, and its standard error by the delta method.
+        """
+        theta = self._centred.to_model(self._maxima.theta)
         with np.errstate(all="ignore"):
-            results = numeric(list(self._density.parameters.values()), parts)(*theta)
-        value, *slope = (part + np.zeros(theta.shape[1]) for part in results)
-        variance = np.einsum("im,mij,jm->m", slope, self._covariance, slope)
-        return self._shaped(value), self._shaped(np.sqrt(variance))
+            results = _with_gradient(self._density, target)(*theta)
+            value, *gradient = stacked(list(results), theta.shape[1:])
+            return self._shaped(value), self._shaped(np.sqrt(self._covariances([gradient])[0, 0]))
 
     def wald_interval(self, target: Formula, level: float = 0.95) -> tuple[Any, Any]:
-        """Estimate ± z standard errors, for a parameter or, by the delta method, a formula."""
+        """The Wald interval for a parameter or, by the delta method, for a formula.
+
+        Returns:
+            Its two ends: the estimate minus and plus z standard errors.
+        """
         check_level(level)
         value, error = self.delta(target)
-        if self._data.ndim == 1 and math.isnan(error):
+        if self._is_single and math.isnan(error):
             raise ValueError(f"A Wald interval needs a standard error. {' '.join(self.notes)}")
         half_width = float(special.ndtri((1 + level) / 2)) * error
         return value - half_width, value + half_width
 
     def lr_test(self, null: Mapping[str, float]) -> LikelihoodRatio:
-        """The likelihood-ratio test that the named parameters have the given values."""
-        if self._density.support_moves:
+        """The likelihood-ratio test that the named parameters have the given values.
+
+        Returns:
+            The ``statistic``, its degrees of freedom ``df``, and the ``pvalue`` by Wilks's theorem.
+        """
+        is_regular = self._is_regular
+        if not is_regular.any():
             raise ValueError("The support moves with a parameter, so Wilks's theorem fails.")
-        names, given = list(self._density.parameters), self._density.checked_values(null)
+        given = self._density.checked_values(null)
         if not given:
             raise ValueError('The null hypothesis is empty. Give one like {"theta": 1}.')
-        fixed = {names.index(name): value for name, value in given.items()}
-        restricted = self._maximiser.maxima(np.atleast_2d(self._data), fixed).loglik
-        statistic = np.maximum(2 * (self._maxima.loglik - restricted), 0)
-        pvalue = special.chdtrc(len(fixed), statistic)
-        return LikelihoodRatio(self._shaped(statistic), len(fixed), self._shaped(pvalue))
+        held = {self._position(name): value for name, value in given.items()}
+        is_moved = any(map(self._centred.moves, held))
+        restricted = maximise(self._likelihood if is_moved else self._centred.likelihood, held)
+        with np.errstate(invalid="ignore"):
+            fall = self._maxima.height - restricted.height
+        statistic = np.where(is_regular, np.maximum(2 * self._likelihood.total * fall, 0), np.nan)
+        pvalue = special.chdtrc(len(held), statistic)
+        return LikelihoodRatio(self._shaped(statistic), len(held), self._shaped(pvalue))
+
+    @functools.cached_property
+    def _is_regular(self) -> Array:
+        if not self._likelihood.compiled.support_moves:
+            return np.array(True)
+        is_interior = self._maxima.status == Status.INTERIOR
+        return np.asarray(is_interior & is_regular(self._centred.likelihood, self._maxima.theta))
+
+    def _position(self, name: str) -> int:
+        names = list(self._density.parameters)
+        if name not in names:
+            raise ValueError(f"{name} is not one of the parameters {', '.join(names)}.")
+        return names.index(name)
 
     def lr_interval(self, name: str, level: float = 0.95) -> tuple[float, float]:
-        """The values around the estimate that the likelihood-ratio test does not reject."""
-        from scipy.optimize import brentq
+        """The values around the estimate that the likelihood-ratio test does not reject.
 
+        Returns:
+            The two ends, which are whole numbers for an integer parameter.
+        """
         check_level(level)
-        if self._data.ndim != 1 or math.isnan(sum(self.estimate.values())):
+        if not self._is_single or math.isnan(sum(self.estimate.values())):
             raise ValueError("A likelihood-ratio interval needs one sample that has a maximum.")
-        if name not in self.estimate:
-            raise ValueError(f"{name} is not one of the parameters {', '.join(self.estimate)}.")
-        span, centre = self._density.parameters[name], self.estimate[name]
-        low, high = np.float64(span.low), np.float64(span.high)
-        cut = special.chdtri(1, 1 - level)
+        self._position(name := plain_name(str(name)))
+        span, centre, error = self._density.parameters[name], self.estimate[name], self.se[name]
+        critical = special.chdtri(1, 1 - level)
 
+        @functools.cache
         def excess(value: float) -> float:
-            return float(self.lr_test({name: value}).statistic - cut)
+            statistic = min(self.lr_test({name: value}).statistic, LARGEST_STATISTIC)
+            # The root is nearly linear in the value, so it is found in few steps.
+            return math.sqrt(statistic) - math.sqrt(critical)
 
-        def end(direction: int, edge: float) -> float:
-            if centre == edge:
-                return edge
-            step = self.se[name] if self.se[name] > 0 else abs(centre) * 1e-3 or 1e-9
-            inner = (
-                centre if span.contains(centre) else np.nextafter(centre, edge) + direction * 1e-300
-            )
-            for _ in range(150):
-                outer = inner + direction * step
-                if not span.contains(outer):
-                    with np.errstate(all="ignore"):
-                        outer = float(move(np.array(inner), np.array(direction), low, high))
-                if not span.contains(outer) or outer == inner:
-                    break
-                if excess(outer) > 0:
-                    return float(brentq(excess, inner, outer, xtol=1e-12 * abs(outer - inner)))
-                inner, step = outer, 2 * step
-            return edge
-
-        return end(-1, float(low)), end(1, float(high))
+        step = 1.1 * math.sqrt(critical) * error if error > 0 else abs(centre) * 1e-3 or 1e-9
+        return interval_end(excess, span, centre, -step), interval_end(excess, span, centre, step)
 
     @property
     def notes(self) -> list[str]:
-        """What a reader should know before using the estimate."""
-        statuses = self._maxima.status
+        """What a reader should know before using the estimate, as a list of sentences."""
+        cases = {note: self._maxima.status == status for status, note in NOTES.items()}
         notes = [
-            note if self._data.ndim == 1 else f"{(statuses == status).sum()} samples: {note}"
-            for status, note in NOTES.items()
-            if (statuses == status).any()
+            note if self._is_single else f"{applies.sum()} samples: {note}"
+            for note, applies in (cases | {LOCAL_NOTE: self._maxima.is_local}).items()
+            if applies.any()
         ]
+        if self._density.covariates and cases[NOTES[Status.DOES_NOT_EXIST]].any():
+            notes.append("Look for covariates that separate the outcomes, or fit them exactly.")
         if np.isnan(self._covariance).any():
             notes.append("Large-sample theory gives no standard error there.")
         if self.searched:
@@ -194,38 +233,47 @@ class Fit(Table):
         return notes
 
     def table(self) -> tuple[str, list[list[str]], list[str]]:
-        title = f"Maximum likelihood, n = {self._data.shape[-1]}"
-        if self._data.ndim == 1:
+        """The title, the rows and the notes that are shown when the fit is printed."""
+        title = f"Maximum likelihood, n = {self._size}"
+        if self._censored:
+            title += f" ({self._censored} censored)"
+        if self._is_single:
             title += f", log-likelihood {self.loglik:.6g}"
             return title, estimate_rows(self.estimate, self.se), self.notes
-        rows = [
-            [name, *(f"{q:.5g}" for q in np.nanquantile(values, [0.25, 0.5, 0.75]))]
-            for name, values in self.estimate.items()
-        ]
+        rows = [[name, *_quartiles(values)] for name, values in self.estimate.items()]
         header = ["parameter", "lower quartile", "median", "upper quartile"]
-        return f"{title}, {len(self._data):,} samples", [header, *rows], self.notes
+        return f"{title}, {self._likelihood.samples:,} samples", [header, *rows], self.notes
 
 
-def maximum_likelihood(maximiser: Maximiser, data: Array) -> Fit:
-    """The fit of one sample, or of each row of a table."""
-    maxima = maximiser.maxima(np.atleast_2d(data))
-    return Fit(maximiser, data, maxima, searched=not maximiser.has_one_maximum)
+def maximum_likelihood(
+    density: Density, data: Any, counts: Any = None, covariates: Any = None, dimensions: int = 1
+) -> Fit:
+    """The fit of one sample or, in two ``dimensions``, of each row of a table."""
+    groups = read(density, data, counts, covariates, dimensions)
+    likelihood = Likelihood(compiled(density), (group for group in groups if group.says_something))
+    size = int(sum(group.total for group in groups))
+    censored = size - int(likelihood.exact.total if likelihood.exact else 0)
+    fitted = centred(likelihood)
+    return Fit(likelihood, fitted, maximise(fitted.likelihood), size, censored, dimensions == 1)
 
 
-def _expected_information(density: Density, theta: Array) -> Array:
-    """For each column of ``theta``. A closed form, if there is one, spares an integral for each."""
-    k, count = theta.shape
-    if count > 20:
-        with contextlib.suppress(expectations.NoClosedFormError):
-            entries = numeric(
-                list(density.parameters.values()), list(expectations.information(density))
-            )(*theta)
-            return np.reshape([entry + np.zeros(count) for entry in entries], (k, k, count))
-    laws = (Law(density, dict(zip(density.parameters, point, strict=True))) for point in theta.T)
-    return np.reshape([law.information() for law in laws], (count, k, k)).T
+@functools.lru_cache(maxsize=256)
+def _with_gradient(density: Density, target: Formula) -> Any:
+    formula, parameters = density.parse(target), list(density.parameters.values())
+    if not formula.free_symbols <= set(parameters):
+        raise ValueError(f"The target {target} must be a function of the parameters alone.")
+    return numeric(parameters, [formula, *density.gradient(formula)])
+
+
+def _quartiles(values: Array) -> list[str]:
+    if np.isnan(values).all():
+        return ["none"] * 3
+    return [f"{quartile:.5g}" for quartile in np.nanquantile(values, [0.25, 0.5, 0.75])]
 
 
 def estimate_rows(estimate: dict[str, float], se: dict[str, float]) -> list[list[str]]:
+    """A table of estimates, each with enough digits to show a change of one standard error."""
+
     def shown(value: float, digits: int) -> str:
         return "none" if math.isnan(value) else f"{value:.{digits}g}"
 

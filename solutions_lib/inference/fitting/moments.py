@@ -1,114 +1,229 @@
-"""The method of moments, solved numerically."""
+"""The method of moments, solved by Newton's method with a line search.
 
-import math
-from collections.abc import Iterable
+The standard errors are those of the delta method (van der Vaart, Asymptotic Statistics, section
+4.1). The model's moments come from closed forms where those are found quickly, else by quadrature.
+"""
+
+import contextlib
+import functools
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
+import mpmath
 import numpy as np
 import sympy as sp
 
+from ...numerics.deadline import within_deadline
 from ...numerics.expressions import Array, numeric
-from ...numerics.newton import move
+from ...numerics.newton import ROUNDING, Axis
 from ..density import Density, Formula
-from ..expectations import expectation
+from ..expectations import NoClosedFormError, expectation
 from ..law import Law
 from ..tables import Table
-from .fit import estimate_rows, maximum_likelihood
-from .maximise import maximiser_of
+from .compiled import compiled
+from .fit import estimate_rows
+from .likelihood import Likelihood
+from .maximise import maximise
+from .reading import is_censored, read
+from .search import ROUGH_SAMPLE
+from .terms import PRECISE_DIGITS, Function, precise, separate
+
+MAX_ITERATIONS, MAX_HALVINGS, MAX_STARTS = 60, 20, 4
+DIFFERENCE = 1e-5  # In units. For a central difference this is the cube root of the rounding.
+LAST_STEP = 1e-7  # In units. Newton's method squares it, and the slopes are good to 1e-10.
+SINGULAR = 1e-9  # A determinant this small is the error of the slopes.
+MAX_CANCELLATION = 1e6  # Raw moments that cancel by more are taken in extended precision.
+CLOSED_FORM_SECONDS = 2.0  # Quadrature would solve dozens of problems in this time.
+
+_CENTRE, _SPREAD = sp.Dummy("centre", real=True), sp.Dummy("spread", positive=True)
+Functions: TypeAlias = tuple[sp.Expr, ...]
+Means: TypeAlias = Callable[[Array], Array]
 
 
 @dataclass(frozen=True, repr=False)
 class MomentEstimate(Table):
-    """Moment estimates, with delta-method standard errors (NaN if higher moments diverge)."""
+    """Moment estimates by name, with standard errors that are NaN if higher moments diverge."""
 
     estimate: dict[str, float]
     se: dict[str, float]
 
     def table(self) -> tuple[str, list[list[str]], list[str]]:
+        """The title, the rows and the notes that are shown when the estimate is printed."""
         return "Method of moments", estimate_rows(self.estimate, self.se), []
 
 
 @np.errstate(all="ignore")
 def match_moments(
-    density: Density, data: Array, moments: Iterable[Formula] | None
+    density: Density, data: Any, moments: Iterable[Formula] | None, counts: Any = None
 ) -> MomentEstimate:
-    names = list(density.parameters)
-    # Powers of the standardised data match when the raw ones do, and lose no digits.
-    spread = data.std() or abs(data[0]) or 1.0
-    standardised = (density.x - sp.Rational(data.mean())) / sp.Rational(spread)
-    functions = [standardised ** (j + 1) for j in range(len(names))]
-    if moments is not None:
-        functions = [density.parse(moment) for moment in moments]
-    if len(functions) != len(names) or any(f.free_symbols != {density.x} for f in functions):
-        raise ValueError(f"Give {len(names)} function(s) of x alone, one for each parameter.")
-    observed = np.array(numeric([density.x], functions)(data))
-    target, scale = observed.mean(axis=1), np.abs(observed).mean(axis=1)
+    """The parameters at which the model's means of ``moments`` are the sample's."""
+    if is_censored(data) or density.covariates:
+        raise ValueError("Moments need uncensored observations that all have one law. Use fit.")
+    (sample,) = read(density, data, counts)
+    likelihood = Likelihood(compiled(density), [sample])
+    functions = _functions(density, moments)
+    (centre,) = sample.means(lambda x: [x], (), 0)
+    variance, level = sample.means(lambda x: [(x - centre) ** 2, np.abs(x)], (), 0)
+    spread = np.sqrt(variance) or level or 1.0
+    observed = sample.means(_with_sizes(density, functions), (centre, spread), 0)
+    target, scale = np.reshape(observed, (2, -1))
+    if not np.isfinite(target).all():
+        raise ValueError(
+            f"The data's mean of {functions[np.isfinite(target).argmin()]} is not finite."
+        )
     scale[scale == 0] = 1
-    low, high = np.array([[float(p.low), float(p.high)] for p in density.parameters.values()]).T
-    failure = ValueError(
-        "No parameter values within their ranges match the data's moments. The model's may "
-        'be infinite or free of a parameter; choose others, as in moments=["x^2"].'
+    means = _model_means(density, functions, centre, spread)
+
+    axes = [Axis(np.float64(p.low), np.float64(p.high)) for p in density.parameters.values()]
+    for axis in axes:
+        # Far from 0, a tiny relative change of a parameter may already move the law by its width.
+        axis.unit = (
+            min(1, 1e3 * spread / (level or spread)) if axis.has_low or axis.has_high else spread
+        )
+    equations = _Equations(
+        lambda theta: (means(theta) - target) / scale, axes, ROUNDING * (1 + level / spread)
     )
-
-    def gap(theta: Array) -> Array:
-        try:
-            return (_means(density, functions, theta) - target) / scale
-        except ValueError:
-            return np.full(len(names), np.inf)
-
-    theta = _start(density, data, low, high)
-    room = np.minimum(theta - low, high - theta)
-    unit = np.where(np.isinf(room), spread, np.minimum(1, 1e3 * spread / abs(data).mean()))
-    for _ in range(60):
-        here = gap(theta)
-        nudges = [
-            (move(theta, h, low, high), move(theta, -h, low, high)) for h in np.diag(unit * 1e-5)
-        ]
-        slopes = np.array([gap(up) - gap(down) for up, down in nudges]).T / 2e-5
-        if not np.isfinite([*here, *slopes.ravel()]).all() or abs(np.linalg.det(slopes)) < 1e-9:
-            raise failure
-        step = -np.linalg.solve(slopes, here)
-        if np.abs(step).max() < 1e-7:
-            theta = move(theta, step * unit, low, high)
+    starts = (s for s in _starts(likelihood, axes) if np.isfinite(equations.gap(s)).all())
+    for start in itertools.islice(starts, MAX_STARTS):
+        if (solution := equations.solve(start)) is not None:
             break
-        step /= max(1, np.abs(step * np.where(np.isinf(room), 0, unit)).max())
-        for _ in range(20):
-            if np.linalg.norm(gap(move(theta, step * unit, low, high))) < np.linalg.norm(here):
-                break
-            step /= 2
-        theta = move(theta, step * unit, low, high)
     else:
-        raise failure
-    estimate = dict(zip(names, map(float, theta), strict=True))
-    centred = [
-        (f - sp.Rational(mean)) / sp.Rational(s)
-        for f, mean, s in zip(functions, target, scale, strict=True)
-    ]
-    if np.isinf(_means(density, [f**2 for f in centred], theta)).any():
-        return MomentEstimate(estimate, dict.fromkeys(names, math.nan))
-    covariance = np.array([_means(density, [f * g for f in centred], theta) for g in centred])
-    stretch = np.array([(up - down)[i] for i, (up, down) in enumerate(nudges)]) / 2e-5
+        raise ValueError(
+            "No parameter values within their ranges match the data's moments. The model's may "
+            'be infinite or free of a parameter; choose others, as in moments=["x^2"].'
+        )
+    theta, slopes = solution
+    products = tuple(f * g for f in functions for g in functions)
+    second = _model_means(density, products, centre, spread)(theta).reshape(len(axes), -1)
+    covariance = (second - np.outer(target, target)) / np.outer(scale, scale)
+    stretch = np.array([a.stretch(t)[0] * a.unit for a, t in zip(axes, theta, strict=True)])
     influence = stretch[:, None] * np.linalg.inv(slopes)
-    errors = np.sqrt(np.diag(influence @ covariance @ influence.T) / len(data))
-    return MomentEstimate(estimate, dict(zip(names, map(float, errors), strict=True)))
-
-
-def _means(density: Density, functions: list[sp.Expr], theta: Array) -> Array:
-    parameters = list(density.parameters.values())
-    if any(p.is_integer for p in parameters):  # Only a closed form has values between integers.
-        means = [expectation(density, f, *density.support) for f in functions]
-        return np.array(numeric(parameters, means)(*theta), float)
-    law = Law(density, density.checked_point(dict(zip(density.parameters, theta, strict=True))))
-    return np.array([law.expect(f) for f in functions])
-
-
-def _start(density: Density, data: Array, low: Array, high: Array) -> Array:
-    """The MLE, which has the data's units, or else any point within the ranges."""
-    inside = np.where(
-        np.isfinite(low), low + np.minimum(high - low, 5) / 2, np.minimum(high - 1, 0)
+    errors = np.sqrt(np.diag(influence @ covariance @ influence.T) / sample.total)
+    errors = np.where(np.isfinite(second).all(), errors, np.nan)
+    return MomentEstimate(
+        *(dict(zip(density.parameters, a.tolist(), strict=True)) for a in (theta, errors))
     )
-    try:
-        mle = np.array(list(maximum_likelihood(maximiser_of(density), data).estimate.values()))
-    except ValueError:
-        return inside
-    return np.where((mle > low) & (mle < high), mle, inside)
+
+
+def _functions(density: Density, moments: Iterable[Formula] | None) -> Functions:
+    count = len(density.parameters)
+    if moments is None:  # These match when the raw powers do, and are all of size 1.
+        return tuple(((density.x - _CENTRE) / _SPREAD) ** (j + 1) for j in range(count))
+    functions = tuple(map(density.parse, [moments] if isinstance(moments, str) else moments))
+    if len(functions) != count or any(f.free_symbols != {density.x} for f in functions):
+        raise ValueError(f"Give {count} function(s) of x alone, one for each parameter.")
+    return functions
+
+
+@functools.lru_cache(maxsize=256)
+def _with_sizes(density: Density, functions: Functions) -> Function:
+    return numeric(
+        [density.x, _CENTRE, _SPREAD], [*functions, *(sp.Abs(f, evaluate=False) for f in functions)]
+    )
+
+
+@dataclass
+class _Equations:
+    """The gap between the model's moments and the data's, with steps measured on the axes."""
+
+    gap: Means
+    axes: list[Axis]
+    grain: float  # A gap that rounding the parameters can leave.
+
+    def moved(self, theta: Array, step: Array) -> Array:
+        parts = zip(self.axes, theta, step, strict=True)
+        return np.array([axis.moved(value, length * axis.unit) for axis, value, length in parts])
+
+    def solve(self, theta: Array) -> tuple[Array, Array] | None:
+        """Where the gap closes, and its slopes there; or None."""
+        here, nudges = self.gap(theta), DIFFERENCE * np.eye(len(theta))
+        log_units = np.array([axis.unit * (axis.has_low or axis.has_high) for axis in self.axes])
+        for _ in range(MAX_ITERATIONS):
+            rises = [
+                self.gap(self.moved(theta, h)) - self.gap(self.moved(theta, -h)) for h in nudges
+            ]
+            slopes = np.transpose(rises) / (2 * DIFFERENCE)
+            if not SINGULAR < abs(np.linalg.det(slopes)) < np.inf:
+                return None
+            step = -np.linalg.solve(slopes, here)
+            if np.abs(step).max() < LAST_STEP or np.abs(here).max() < self.grain:
+                return self.moved(theta, step), slopes
+            step /= max(1, np.abs(step * log_units).max())  # At most a factor of e at a time.
+            for _ in range(MAX_HALVINGS):
+                there = self.gap(trial := self.moved(theta, step))
+                if there @ there < here @ here:
+                    break
+                step /= 2
+            else:
+                return None
+            theta, here = trial, there
+        return None
+
+
+def _starts(likelihood: Likelihood, axes: list[Axis]) -> Iterator[Array]:
+    """The MLE, which has the data's units, and then points ever further from it.
+
+    The moments may be infinite at the MLE and finite at the solution.
+    """
+    low, high = np.array([[axis.low, axis.high] for axis in axes]).T
+    first = np.where(low > -np.inf, low + np.minimum(high - low, 5) / 2, np.minimum(high - 1, 0))
+    with contextlib.suppress(ValueError):  # The data have likelihood zero, yet moments may match.
+        mle = maximise(likelihood.thinned(ROUGH_SAMPLE)).theta[:, 0]
+        first = np.where((mle > low) & (mle < high), mle, first)
+    yield first
+    directions = sorted(itertools.product([0, 1, -1], repeat=len(axes)), key=np.count_nonzero)
+    for distance, direction in itertools.product([1, 2, 4, 8], directions[1:27]):
+        moves = zip(axes, first, direction, strict=True)
+        yield np.array(
+            [
+                a.moved(t, distance * sign * (1 if a.has_low or a.has_high else a.unit))
+                for a, t, sign in moves
+            ]
+        )
+
+
+def _model_means(density: Density, functions: Functions, centre: float, spread: float) -> Means:
+    """From the parameters to the means of the functions; not finite where they diverge."""
+    is_delicate = (abs(centre) / spread) ** (2 * len(density.parameters)) > MAX_CANCELLATION
+    closed = _compiled_means(density, functions, is_delicate)
+
+    def by_formula(theta: Array) -> Array:
+        assert closed is not None
+        with mpmath.workdps(2 * PRECISE_DIGITS) if is_delicate else contextlib.nullcontext():
+            return np.array(closed(*theta, centre, spread), dtype=float)
+
+    def by_quadrature(theta: Array) -> Array:
+        numbers = {_CENTRE: sp.Rational(centre), _SPREAD: sp.Rational(spread)}
+        try:
+            point = density.checked_point(dict(zip(density.parameters, theta, strict=True)))
+            law = Law(density, point)
+            return np.array([law.expect(f.xreplace(numbers)) for f in functions])
+        except ValueError:
+            return np.full(len(functions), np.inf)
+
+    return by_quadrature if closed is None else by_formula
+
+
+@functools.lru_cache(maxsize=256)
+def _compiled_means(density: Density, functions: Functions, is_delicate: bool) -> Function | None:
+    if (formulas := _closed_means(density, functions)) is None:
+        return None
+    arguments = [*density.parameters.values(), _CENTRE, _SPREAD]
+    return (precise if is_delicate else numeric)(arguments, formulas)
+
+
+@functools.lru_cache(maxsize=256)
+def _closed_means(density: Density, functions: Functions) -> list[sp.Expr] | None:
+    def mean(function: sp.Expr) -> sp.Expr:
+        products = separate(sp.expand(function) if function.has(_CENTRE) else function, [density.x])
+        return sp.Add(
+            *(f * (1 if k == 1 else expectation(density, k, *density.support)) for f, k in products)
+        )
+
+    if any(p.is_integer for p in density.parameters.values()):
+        return list(map(mean, functions))  # Only a closed form has values between integers.
+    with contextlib.suppress(NoClosedFormError, TimeoutError):
+        return within_deadline(lambda: list(map(mean, functions)), CLOSED_FORM_SECONDS)
+    return None
