@@ -16,8 +16,10 @@ from playwright.sync_api import Browser, sync_playwright
 
 from solutions_lib.book.source import Book
 from solutions_lib.export.browser import find_browser
+from solutions_lib.formulas.mathjax import mathjax_folder
 from solutions_lib.site.publishing import built_site
 
+STOCK = '{options: {enableMenu: false, processHtmlClass: "math"}}'
 # Resolves with the time of the first painted frame in which all math on screen is typeset.
 WATCH = """window.readable = new Promise(resolve => {
   const ready = () => {
@@ -53,14 +55,16 @@ def main() -> None:
         texts = {page: page.read_text("utf-8") for page in site.glob("chapters/*.html")}
         heaviest = max(texts, key=lambda page: texts[page].count('class="math'))
         stock = re.sub(r"<script[^>]*typeset\.js[^>]*></script>", "", texts[heaviest])
-        stock = stock.replace('"typeset": false', '"typeset": true')
+        # MathJax as it comes: its usual, smaller bundle, which typesets the whole page.
+        stock = re.sub(r"window\.MathJax = .*(?=</script>)", f"window.MathJax = {STOCK}", stock)
+        stock = stock.replace("tex-chtml-full.js", "tex-chtml.js")
+        shutil.copy(mathjax_folder() / "tex-chtml.js", site / "_static" / "mathjax")
         heaviest.with_name("stock.html").write_text(stock, "utf-8")
         print(heaviest.name, "has", texts[heaviest].count('class="math'), "formulas")
 
         server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=site))
         threading.Thread(target=server.serve_forever, daemon=True).start()
         browser = driver.chromium.launch(executable_path=find_browser())
-        base = f"http://127.0.0.1:{server.server_port}/chapters"
         base = f"http://127.0.0.1:{server.server_port}/chapters"
         addresses = [f"{base}/{heaviest.name}", f"{base}/stock.html"]
         for slowdown in (1, 4):
