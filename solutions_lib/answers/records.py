@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import warnings
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import sympy as sp
 
 from ..formulas.evaluation import value_at
+from ..formulas.notation import notation
 from .claim import Claim
 from .schema import (
     CheckRecord,
@@ -68,6 +70,11 @@ def _key_point(trial: Trial, scope: Scope) -> dict[str, Number]:
     return {name: _number(value) for name, value in values.items()}
 
 
+def _is_written_in_x(name: str, scope: Scope) -> bool:
+    is_summary = name in scope.summaries or name in notation().summaries
+    return is_summary and bool(re.search(r"\bx[_^]|\\bar x", scope.symbols[name].tex))
+
+
 def answer_key(claim: Claim) -> Key:
     """All that the answer box needs to judge an attempt."""
     if claim.choices:
@@ -78,8 +85,10 @@ def answer_key(claim: Claim) -> Key:
         )
     scope = claim.scope
     return ValueKey(
+        label=claim.label,
         shape=list(claim.stated.shape),
         symbols={name: variable.tex for name, variable in scope.symbols.items()},
+        offered=[name for name in scope.symbols if not _is_written_in_x(name, scope)],
         points=[_key_point(trial, scope) for trial in claim.trials],
         samples=[trial.sample.tolist() for trial in claim.trials if trial.sample is not None],
         summaries={name: entry.symbol.tex for name, entry in scope.summaries.items()},

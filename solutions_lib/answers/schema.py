@@ -31,8 +31,10 @@ class ChoiceSlip(TypedDict):
 class ValueKey(TypedDict):
     """All that a box needs to judge a formula, a number, or a list or matrix of them."""
 
+    label: str
     shape: list[int]
-    symbols: dict[str, str]  # The LaTeX of each name that the box offers.
+    symbols: dict[str, str]  # The LaTeX of each name that the answer may hold.
+    offered: list[str]  # Those that the box names. The others can be written in terms of x.
     points: list[dict[str, Number]]  # They also hold the standard summaries of their samples.
     samples: list[list[float]]  # One for each point, or none.
     summaries: dict[str, str]  # The LaTeX of each name that is a summary of the sample.

@@ -10,6 +10,8 @@ const NUMERIC = (() => {
     ceiling: Math.ceil,
     logit: (p) => Math.log(p / (1 - p)),
     factorial: (n) => gamma(n + 1),
+    lowergamma: (a, x) => gamma(a) * gammaTails(a, x)[0],
+    uppergamma: (a, x) => gamma(a) * gammaTails(a, x)[1],
     digamma: (x) => polygamma(0, x),
     trigamma: (x) => polygamma(1, x),
     erf: (x) => Math.sign(x) * gammaTails(0.5, x * x)[0],

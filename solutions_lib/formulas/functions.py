@@ -96,6 +96,8 @@ _FUNCTIONS: dict[str, tuple[Callable[..., sp.Expr], Callable[..., Any]]] = {
     "factorial": (sp.factorial, lambda n: special.gamma(n + 1)),
     "binomial": (sp.binomial, special.binom),
     "loggamma": (sp.loggamma, special.gammaln),
+    "lowergamma": (sp.lowergamma, lambda a, x: special.gamma(a) * special.gammainc(a, x)),
+    "uppergamma": (sp.uppergamma, lambda a, x: special.gamma(a) * special.gammaincc(a, x)),
     "digamma": (lambda value: sp.polygamma(0, value), special.psi),
     "trigamma": (lambda value: sp.polygamma(1, value), lambda value: special.polygamma(1, value)),
     "chi2cdf": (

@@ -26,7 +26,7 @@ const Grammar = (() => {
 
   class Parser {
     constructor(tokens, text, options) {
-      Object.assign(this, { tokens: [...tokens], text, options, at: 0, depth: 0, bars: 0, integrals: [] });
+      Object.assign(this, { tokens: [...tokens], text, options, at: 0, depth: 0, bars: 0, integrals: [], groups: new Map() });
     }
 
     get token() { return this.tokens[this.at]; }
@@ -92,6 +92,8 @@ const Grammar = (() => {
         else if (!this.startsFactor()) break;
         else if (this.token.kind === "number" && this.tokens[this.at - 1].kind === "number" && !this.endsScript) {
           throw new Unclear("Two numbers stand side by side. Is a sign missing?");
+        } else if (slash && this.token.kind === "operator" && !this.touches()) {
+          [tree, slash] = [["*", tree, this.power()], null]; // Nobody means 1/n Σx as 1/(nΣx).
         } else if (slash) {
           const [top, bottom, next] = [this.source(first, slash - 1), this.source(slash), this.at];
           this.power();
@@ -156,7 +158,8 @@ const Grammar = (() => {
     }
 
     exponent(base) {
-      if (this.options.latex || this.sees("{")) return this.script();
+      const isBeforeSubscript = this.token?.kind === "number" && this.tokens[this.at + 1]?.value === "_"; // σ^2_0
+      if (this.options.latex || this.sees("{") || isBeforeSubscript) return this.script();
       const isLatex = this.text[this.token?.start] === "\\";
       const exponent = isLatex ? this.argument() : this.nested(() => this.signed());
       // e^2t and e^-nt could each be read two ways, while θ^2(1-θ) and p^n(1-p) cannot.
@@ -232,7 +235,9 @@ const Grammar = (() => {
     applied(head) {
       const [name, at, isFunction] = [root(head), this.at, this.isFunction(head)];
       const isValue = !isFunction && head[0] === "name" && this.options.names.includes(name);
-      if (isValue || !(this.sees("(") || (isFunction && Tokens.STATISTICS.has(name) && this.sees("[", "⟨", "{")))) return head;
+      if (isValue && !(Object.hasOwn(this.options.functions, name) && this.holdsSeveral())) return head;
+      const takesAnyBrackets = Tokens.STATISTICS.has(name) ? isFunction : !this.options.latex && ["Phi", "Gamma", "gamma"].includes(name);
+      if (!(this.sees("(") || (takesAnyBrackets && this.sees("[", "⟨", "{")))) return head;
       const { items } = this.bracketed();
       const special = this.specialFunction(head, items);
       if (special) return special;
@@ -242,6 +247,14 @@ const Grammar = (() => {
       }
       this.at = at;
       return head;
+    }
+
+    /** Whether brackets with a comma come next, so that beta(a, b) is the function even where β is a name. */
+    holdsSeveral() {
+      const at = this.at;
+      const count = this.sees("(") ? this.bracketed().items.length : 0;
+      this.at = at;
+      return count > 1;
     }
 
     /** The letters that stand for a function of the vocabulary, or for an order statistic. */
@@ -263,6 +276,14 @@ const Grammar = (() => {
 
     /** The items in the next brackets. Those after a semicolon or a bar make one "given" with the rest. */
     bracketed() {
+      // Brackets are read once, or deciding between a call and a product would double the work at each depth.
+      const opener = this.token;
+      if (!this.groups.has(opener)) this.groups.set(opener, { ...this.readBrackets(), end: this.at });
+      this.at = this.groups.get(opener).end;
+      return this.groups.get(opener);
+    }
+
+    readBrackets() {
       const [opener, bars] = [this.tokens[this.at++].value, this.bars];
       const takeWord = (word) => this.token?.kind === "words" && this.token.value === word && ++this.at;
       const item = () => {
@@ -301,7 +322,8 @@ const Grammar = (() => {
       }
       if (name === "indicator") return ["apply", ["name", name], ...(this.take("_"), this.sees(...CLOSERS.keys()) ? this.bracketed().items : [this.power()])];
       const [base, power] = [name === "log" && this.take("_") && this.script(), this.take("^") && this.script()];
-      const operands = this.sees("(", "[", "{", "⟨") ? this.bracketed().items : [this.bareOperand(name)];
+      const items = this.sees("(", "[", "{", "⟨") ? this.bracketed().items : [this.bareOperand(name)];
+      const operands = items.length === 1 && items[0][0] === "list" ? items[0].slice(2) : items; // SymPy writes f{(a, b)}.
       const tree = base ? ["/", ["call", name, ...operands], ["call", name, base]] : ["call", name, ...operands];
       return power ? ["^", tree, power] : tree;
     }
@@ -392,7 +414,7 @@ const Grammar = (() => {
       if (token.kind !== "sign") {
         const name = token.kind === "name" ? ["name", token.value] : accented(token.value, this.argument());
         if (token.value === "det") return ["apply", name, this.power()];
-        return isBare ? name : this.named(name);
+        return isBare || name[0] === "over" ? name : this.named(name);
       }
       switch (token.value) {
         case "frac": return this.quotient(this.argument(), this.argument());
@@ -410,8 +432,9 @@ const Grammar = (() => {
     }
   }
 
-  /** The accent goes on the letter itself, wherever the braces were put. */
+  /** The accent goes on the letter itself, wherever the braces were put. A bar over more is a mean. */
   function accented(accent, tree) {
+    if (accent === "bar" && !NAMED.has(tree[0])) return ["over", "mean", NONE, NONE, tree];
     if (tree[0] === "sub" || tree[0] === "^") return [tree[0], accented(accent, tree[1]), tree[2]];
     if (!NAMED.has(tree[0])) throw new Unclear(`A ${accent} belongs on one letter.`);
     return ["accent", accent, tree];

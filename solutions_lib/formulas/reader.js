@@ -1,6 +1,5 @@
 // The one reader of what people write: the book's LaTeX, a reader's homework, and the answer boxes.
 // Options, each of which may be left out:
-//   functions  the vocabulary, from each spelling to the function's own name
 //   names      names that stand for values, so that sx is one name and n(x) is a product
 //   callables  trees of names that stand for functions, so that K(η + s) is no product
 //   latex      true for text that MathJax shows: each letter is a name, and x^12 is x¹ times 2
@@ -8,9 +7,14 @@
 const Reader = (() => {
   const { Unclear } = Tokens;
   const { Parser, RELATIONS, CLOSERS } = Grammar;
-  const DEFAULTS = { functions: {}, names: [], callables: [], latex: false };
+  const functions = Object.fromEntries(
+    Object.entries(VOCABULARY.functions).flatMap(([name, { aliases = [] }]) => [name, ...aliases].map((spelling) => [spelling, name])),
+  );
+  const DEFAULTS = { functions, names: [], callables: [], latex: false };
   const isSign = (token, ...values) => token?.kind === "sign" && values.includes(token.value);
   const joins = (token) => isSign(token, ...RELATIONS, "+", "-", "*", "/");
+
+  const scan = (typed, given = {}) => Tokens.scan(typed, { ...DEFAULTS, ...given });
 
   /** The tree of one formula or relation. It throws Unclear. */
   function tree(typed, given = {}) {
@@ -113,5 +117,5 @@ const Reader = (() => {
     ];
   }
 
-  return { tree, clauses, Unclear };
+  return { scan, tree, clauses, Unclear };
 })();

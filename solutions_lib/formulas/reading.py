@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from .javascript import Scripts
-from .vocabulary import FUNCTIONS
 
 # A kind, then its parts. grammar.js lists the kinds.
 Tree: TypeAlias = tuple[Any, ...]
-SCRIPTS = [Path(__file__).with_name(name) for name in ("tokens.js", "grammar.js", "reader.js")]
+SCRIPTS = [
+    Path(__file__).with_name(f"{name}.js") for name in ("vocabulary", "tokens", "grammar", "reader")
+]
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,6 @@ def _clauses(
     text: str, names: frozenset[str], callables: frozenset[Tree], latex: bool
 ) -> tuple[Clause, ...]:
     options = {
-        "functions": {spelling: word.name for spelling, word in FUNCTIONS.items()},
         "names": sorted(names),
         "callables": list(callables),
         "latex": latex,

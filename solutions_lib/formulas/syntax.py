@@ -22,7 +22,7 @@ MAX_DIGITS = 4000
 
 _FAST_GROWING = {
     *("gamma", "loggamma", "factorial", "binomial", "beta"),
-    *("zeta", "polygamma", "digamma", "trigamma", "chi2cdf"),
+    *("zeta", "polygamma", "digamma", "trigamma", "chi2cdf", "lowergamma", "uppergamma"),
 }
 _EXPONENTIAL = {"exp", "sinh", "cosh"}
 _LARGEST_LOGARITHM = 10**6

@@ -31,7 +31,7 @@ const Tokens = (() => {
   const COMBINING = table({ "\u0304": "bar", "\u0305": "bar", "\u0302": "hat", "\u0303": "tilde" });
   const OPERATORS = table({
     sum: "sum", Σ: "sum", "∑": "sum", prod: "prod", product: "prod", Π: "prod", "∏": "prod", mean: "mean", avg: "mean",
-    median: "median", int: "int", "∫": "int", lim: "lim", max: "max", sup: "max", min: "min", inf: "min",
+    average: "mean", median: "median", int: "int", "∫": "int", lim: "lim", max: "max", sup: "max", min: "min", inf: "min",
   });
   // Names that always take an argument, by their spellings in small letters.
   const STATISTICS = table({
@@ -44,6 +44,7 @@ const Tokens = (() => {
     String.raw`\\(?:tag|label|phantom)\*?\{[^{}]*\}|\\(?:begin|end)\{(?:aligned|align|gathered|gather|split|equation)\*?\}|` +
     String.raw`\\[,;:!\s()[\]]|\{\}|[$\u200b\ufeff]|[^\S\n])`,
   );
+  const SPELT_ACCENT = /(?<!\\[a-zA-Z]*|al(?=phat))(theta|lambda|alpha|beta|sigma|mu|tau|eta|psi|[A-Za-zα-ω])[-_ ]?(bar|hat)/g;
   const RAISED = /[⁰¹²³⁴-⁹⁺⁻ⁿ⁽⁾]+/g;
   const LOWERED = /[₀-₉₊₋₍₎ᵢⱼₖₙₘ]+/g;
 
@@ -67,7 +68,7 @@ const Tokens = (() => {
     const special =
       take(/^\\(?:mathbf|mathbb|mathbbm)\s*(?:\{1\}|1)/, () => ["function", "indicator"]) ??
       take(/^\\mathbb\s*(?:\{([RZ])\}|([RZ]))/, (m) => ["name", (m[1] ?? m[2]) === "R" ? "reals" : "integers"]) ??
-      take(/^\\(begin|end)\{(cases|[pbv]?matrix)\}/, (m) => ["sign", m[1] === "end" ? "end" : m[2] === "cases" ? "cases" : "matrix"]) ??
+      take(/^\\(begin|end)\{(cases|[pbv]?matrix|array)\}(?:\{[clr]+\})?/, (m) => ["sign", m[1] === "end" ? "end" : m[2] === "cases" ? "cases" : "matrix"]) ??
       take(/^\\xrightarrow\{\s*([a-zA-Z.]*)\s*\}/, (m) => ["sign", m[1] === "d" ? "→d" : "→p"]) ??
       take(/^\\(?:operatorname\*?|mathrm|mathsf|text|textrm|mbox)\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}|([A-Za-z]))/, (m) => upright(m[1] ?? m[2], options));
     if (special) return special;
@@ -111,7 +112,9 @@ const Tokens = (() => {
     for (let length = run.length; length > 1; length--) {
       const known = knownWord(run.slice(0, length), options);
       const splitsNumber = /\d\d/.test(run.slice(length - 1, length + 1));
-      if (known && !splitsNumber) return [length, ...known];
+      // Where n and u are names and ν is not, nu is their product.
+      const isProduct = known?.[0] === "name" && !options.names.includes(known[1]) && [...run.slice(0, length)].every((letter) => options.names.includes(letter));
+      if (known && !splitsNumber && !isProduct) return [length, ...known];
     }
     return [1, "name", rest[0]];
   }
@@ -141,7 +144,10 @@ const Tokens = (() => {
     let text = normalise(typed);
     if (!options.latex) {
       text = text.replace(/(\d) *[xX] *(?=10 *(?:\^|\*\*))/g, "$1*")
-        .replace(/(?<!\\)(theta|lambda|alpha|beta|sigma|mu|tau|eta|psi|[A-Za-zα-ω])[-_ ]?(bar|hat)/g, "\\$2 $1");
+        .replace(SPELT_ACCENT, (typed, letter, accent, at, all) => {
+          const endsName = options.names.some((name) => name.length > typed.length && all.slice(0, at + typed.length).endsWith(name));
+          return endsName ? typed : `\\${accent} ${letter}`;
+        });
     }
     const tokens = [];
     for (let start = 0; start < text.length; ) {

@@ -31,6 +31,8 @@ const VOCABULARY = {
     "binomial": {"latex": "\\binom{#1}{#2}", "arguments": [2, 2], "aliases": ["choose", "binom"]},
     "gamma": {"latex": "\\Gamma", "aliases": ["Gamma"]},
     "loggamma": {"latex": "\\log\\Gamma"},
+    "uppergamma": {"latex": "\\Gamma", "arguments": [2, 2]},
+    "lowergamma": {"latex": "\\gamma", "arguments": [2, 2]},
     "digamma": {"latex": "\\psi"},
     "trigamma": {"latex": "\\psi'"},
     "polygamma": {"latex": "\\psi^{(#1)}\\mathopen{}\\left(#2\\right)", "arguments": [2, 2]},

@@ -1,8 +1,10 @@
 """What a cell's outputs hold: records, and faults that a bare run would let through."""
 
 import re
-from typing import Any
+from typing import Any, cast
 
+from ..answers.judge import box_faults
+from ..answers.schema import CheckRecord
 from ..book.chapter import Cell, Chapter
 from ..book.markdown import formulas_in
 from ..formulas.mathjax import DEFINITION, latex_faults
@@ -38,6 +40,8 @@ def cell_faults(chapter: Chapter, cell: Cell, outputs: list[Output]) -> list[str
     records, faults = records_in(outputs), []
     lines = {call.id: call.line for call in cell.calls}
     faults += [(lines.get(r["id"], cell.line), r["failure"]) for r in records if "failure" in r]
+    passed = [cast(CheckRecord, record) for record in records if "key" in record]
+    faults += [(lines.get(r["id"], cell.line), fault) for r in passed for fault in box_faults(r)]
     errors = [output for output in outputs if output["output_type"] == "error"]
     for error in errors:
         traceback = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error["traceback"][1:3]))

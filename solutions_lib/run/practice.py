@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ..answers.attempts import as_typed
 from ..answers.ids import ResultId
 from ..answers.judge import Verdict, judge
 from ..book.source import Book
@@ -21,17 +22,17 @@ _FAULTY = Verdict(
 )
 
 
-def _as_typed(attempt: Any) -> str:
-    attempt = attempt.tolist() if hasattr(attempt, "tolist") else attempt
-    if isinstance(attempt, list | tuple):
-        return f"[{', '.join(map(_as_typed, attempt))}]"
-    return str(attempt)
-
-
 def check(id: str, attempt: Any = "") -> Verdict:
     """Judge an attempt as the page's answer box would, without showing the answer.
 
-    The attempt may be text, a number, a list of them, or a SymPy expression.
+    The attempt may be text, on one line or as several lines of working; a number, or a list or
+    array of them; True or False, for the first or second of a pair of verdicts; or a SymPy
+    expression, equation or interval.
+
+    Returns:
+        A verdict, which is true only if the attempt is right. Its ``status`` is "right", "close",
+        "wrong" or "unclear", ``message`` is the reply, ``reading`` shows how the final value was
+        read, and ``line`` is the first line of the working that goes wrong.
 
     >>> check("2.2b.mse", "2θ²/((n+1)(n+2))")
     ✓ Correct. Read as 2·θ^2/((n + 1)·(n + 2))
@@ -70,6 +71,6 @@ def _check(id: str, attempt: Any, editions: Mapping[str, str]) -> Verdict:
         raise ValueError(f"Exercise {number} has no answer {id!r}. It has {', '.join(ids)}.")
     if id not in (keys := keys_of(chapter, exercise)):
         return _FAULTY
-    verdict = judge(keys[id], _as_typed(attempt))
+    verdict = judge(keys[id], as_typed(attempt))
     is_outdated = not verdict and not editions and has_other_numbers(chapter, exercise)
     return _CHANGED if is_outdated else verdict

@@ -17,7 +17,7 @@ def answers_of(number: str, records: list[Record]) -> list[Record]:
 
 def unobvious_symbols(key: dict[str, Any]) -> dict[str, str]:
     """The LaTeX of each name that needs explaining: theta0 does not, and za does."""
-    symbols = key.get("symbols", {}).items()
+    symbols = [(name, key["symbols"][name]) for name in key.get("offered", ())]
     return {n: tex for n, tex in symbols if re.sub(r"[\\_{}]", "", tex) != n.replace("_", "")}
 
 

@@ -41,6 +41,11 @@ def test_a_tree():
         (r"\int_0^1 \frac{x\,dx}{2}", "∫_0^1 (x/2) dx"),
         (r"1.07 \times 10^{-2}", "1.07 x 10^-2"),
         (r"10{,}000", "10000"),
+        (r"\sigma_0^2", "sigma^2_0"),
+        (r"\widehat\theta", r"\widehat\theta"),
+        (r"\alpha t", "alphat"),
+        (r"\overline{x^2}", "mean(x^2)"),
+        (r"\frac1n \sum x_i", "1/n Σx_i"),
     ],
 )
 def test_latex_and_typing_give_one_tree(latex, typed):
@@ -64,6 +69,16 @@ def test_latex_and_typing_give_one_tree(latex, typed):
 )
 def test_what_gets_a_question(text, question):
     assert question in read_clauses(text)[0].error
+
+
+def test_known_names_decide_how_letters_are_split():
+    assert tree("nu", names=["n", "u"]) == tree("n*u") != tree("nu")
+    assert tree("ssxbar", names=["ssxbar"]) == ("name", "ssxbar")
+    assert tree("beta(1, beta)", names=["beta"])[:2] == ("call", "beta")
+
+
+def test_deep_brackets_are_read_once():
+    assert tree("g(1 + " * 35 + "1" + ")" * 35)[0] == "*"
 
 
 def test_names_and_callables_decide_between_a_product_and_a_call():
