@@ -223,7 +223,9 @@ class _Climbers:
             done = done | ~(radius > LEAST_RADIUS) | ~np.isfinite(gain)
         for j, i in enumerate(self.free):
             taken = step[j] * share / self.axes[i].unit
-            self.travel[j] = self.travel[j] + _choose(better, taken, 0.0)
+            self.travel[j] = self.travel[j] + (
+                taken if _all(better) else _choose(better, taken, 0.0)
+            )
         self.point, self.surface = trial, found
         self.step, self.gain, self.radius = step, gain, radius
         return done
@@ -351,7 +353,7 @@ def stacked(numbers: Numbers | list[Any], shape: tuple[int, ...]) -> Array:
 def _taken(numbers: Numbers | list[Any], starts: Numbers) -> Any:
     if isinstance(numbers, list):
         return [_taken(part, starts) for part in numbers]
-    return numbers[starts] if isinstance(numbers, np.ndarray) and numbers.ndim else numbers
+    return numbers.take(starts) if isinstance(numbers, np.ndarray) and numbers.ndim else numbers
 
 
 def _choose(condition: Numbers, yes: Numbers | list[Any], no: Numbers | list[Any]) -> Any:
@@ -367,7 +369,8 @@ def _choose(condition: Numbers, yes: Numbers | list[Any], no: Numbers | list[Any
 def _largest(vector: Vector) -> Numbers:
     result = vector[0]
     for entry in vector[1:]:
-        result = _choose(entry > result, entry, result)
+        are_scalars = isinstance(result, float) and isinstance(entry, float)
+        result = max(result, entry) if are_scalars else np.maximum(result, entry)
     return result
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from ...numerics.expressions import Array
 from ...numerics.newton import ROUNDING, Numbers, Surface, Vector
 from .compiled import Arithmetic, CompiledDensity, compiled
-from .observations import Kind, Observations
+from .observations import Kind, Observations, thinned
 from .terms import PRECISE_DIGITS, Averages, Term, pairs
 
 PRECISE_ROUNDING = 20 * 10.0**-PRECISE_DIGITS
@@ -106,6 +106,13 @@ class Likelihood:
         if all(group.length <= count for group in self.groups):
             return self
         groups = (g if g.length <= count else g.quantiles(count) for g in self.groups)
+        return Likelihood(self.compiled, groups)
+
+    def subsampled(self, count: int) -> "Likelihood":
+        """A rougher copy than ``thinned``, made without sorting."""
+        if self.length <= count or any(group.counts is not None for group in self.groups):
+            return self
+        groups = (g.rebuilt([thinned(c, count) for c in g.columns], None) for g in self.groups)
         return Likelihood(self.compiled, groups)
 
     def with_exact(self, observations: Observations) -> "Likelihood":

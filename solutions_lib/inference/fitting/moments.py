@@ -65,10 +65,14 @@ def match_moments(
     likelihood = Likelihood(compiled(density), [sample])
     functions = _functions(density, moments)
     (centre,) = sample.means(lambda x: [x], (), 0)
-    variance, level = sample.means(lambda x: [(x - centre) ** 2, np.abs(x)], (), 0)
+    (variance,) = sample.means(lambda x: [np.square(x - centre)], (), 0)
+    level = np.hypot(centre, np.sqrt(variance))
     spread = np.sqrt(variance) or level or 1.0
-    observed = sample.means(_with_sizes(density, functions), (centre, spread), 0)
-    target, scale = np.reshape(observed, (2, -1))
+    target = np.array(sample.means(_evaluator(density, functions), (centre, spread), 0))
+    scale = np.ones(len(functions))
+    if moments is not None:
+        sizes = _evaluator(density, tuple(sp.Abs(f, evaluate=False) for f in functions))
+        scale = np.array(sample.means(sizes, (centre, spread), 0))
     if not np.isfinite(target).all():
         raise ValueError(
             f"The data's mean of {functions[np.isfinite(target).argmin()]} is not finite."
@@ -118,10 +122,8 @@ def _functions(density: Density, moments: Iterable[Formula] | None) -> Functions
 
 
 @functools.lru_cache(maxsize=256)
-def _with_sizes(density: Density, functions: Functions) -> Function:
-    return numeric(
-        [density.x, _CENTRE, _SPREAD], [*functions, *(sp.Abs(f, evaluate=False) for f in functions)]
-    )
+def _evaluator(density: Density, functions: Functions) -> Function:
+    return numeric([density.x, _CENTRE, _SPREAD], list(functions))
 
 
 @dataclass
@@ -170,7 +172,7 @@ def _starts(likelihood: Likelihood, axes: list[Axis]) -> Iterator[Array]:
     low, high = np.array([[axis.low, axis.high] for axis in axes]).T
     first = np.where(low > -np.inf, low + np.minimum(high - low, 5) / 2, np.minimum(high - 1, 0))
     with contextlib.suppress(ValueError):  # The data have likelihood zero, yet moments may match.
-        mle = maximise(likelihood.thinned(ROUGH_SAMPLE)).theta[:, 0]
+        mle = maximise(likelihood.subsampled(ROUGH_SAMPLE).thinned(ROUGH_SAMPLE)).theta[:, 0]
         first = np.where((mle > low) & (mle < high), mle, first)
     yield first
     directions = sorted(itertools.product([0, 1, -1], repeat=len(axes)), key=np.count_nonzero)

@@ -24,10 +24,12 @@ class Search:
 
     def __init__(self, likelihood: Likelihood, low: Array, high: Array):
         self.likelihood, self.landmarks = likelihood, likelihood.landmarks
-        self.rough = likelihood.thinned(ROUGH_SAMPLE)
-        columns = self.rough.typical_columns(ROUGH_SAMPLE)
-        if not likelihood.needs_data:
-            self.rough = likelihood
+        if likelihood.needs_data and not self.landmarks.kinked:
+            self.rough = typical = likelihood.thinned(ROUGH_SAMPLE)
+        else:  # No climb ends on the rough sample, so it is not worth sorting all the data.
+            typical = likelihood.subsampled(10 * ROUGH_SAMPLE).thinned(ROUGH_SAMPLE)
+            self.rough = typical if likelihood.needs_data else likelihood
+        columns = typical.typical_columns(ROUGH_SAMPLE)
         self.grids, spreads = starts.candidates(likelihood, columns, low, high)
         free = (low[:, 0] < high[:, 0]).nonzero()[0].tolist()
         self.terrain = Terrain(likelihood, low, high, spreads, free)
@@ -66,9 +68,9 @@ class Search:
         is_plain = not (self.landmarks.locations or screening.groups[0].covariates)
         if is_plain and screening.samples * screening.cost > SMALL_BATCH and screening.needs_data:
             screening = screening.thinned(SCREENING_SAMPLE)
-        if count == 1:
-            return starts.choose(screening, starts.piloted(screening, self.grids), 1)
-        if (exact := self.likelihood.exact) and self._is_sparse():
+        if count == 1 and screening.samples > starts.PILOT_SAMPLES:
+            return starts.piloted(screening, self.grids)
+        if count > 1 and (exact := self.likelihood.exact) and self._is_sparse():
             self.rough = screening = self.likelihood
             self.grids = [starts.crowded(self.likelihood, exact)]
         return starts.choose(screening, self.grids, count)
@@ -85,7 +87,7 @@ class Search:
         surface = Likelihood(self.likelihood.compiled, [single]).surface(
             [peak], np.arange(len(grid))
         )
-        gaps = np.sort(np.diff(grid), axis=1)
+        gaps = np.sort(np.diff(np.sort(grid, axis=1)), axis=1)
         return bool((gaps[:, gaps.shape[1] // 2] ** 2 * -surface.hessian[0][0] > 1).any())
 
     def _measure_coefficients(self, start: Array, is_oblique: bool) -> None:

@@ -6,6 +6,7 @@ own unit, or powers of the data's scale if it has none.
 """
 
 import math
+import statistics
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ SHARES = np.array([0.03, 0.25, 0.5, 0.75, 0.97])  # Of a finite range.
 class Candidates(NamedTuple):
     """For each coordinate, a row for each sample."""
 
-    grids: list[Array]  # Each row is in order.
+    grids: list[Array]
     spreads: Array  # Of a location's observed values; NaN for any other coordinate.
 
 
@@ -49,9 +50,7 @@ def candidates(likelihood: Likelihood, columns: list[Array], low: Array, high: A
         dimension = None if symmetry.dimensions is None else symmetry.dimensions[index]
         scales = _scales(dimension, None if symmetry.shifts else level, spread)
         scales[2:2] = [scales[0] * width**power for width in widths for power in (1, -1)]
-        sizes = np.array(scales[:most]).T
-        sizes.sort(axis=1)
-        grid = _across(start, stop, sizes, most)
+        grid = _across(start, stop, np.array(scales[:most]).T, most)
         if index in places:
             points = thinned(
                 places[index], min(most, JOINT_LOCATIONS if count > 1 else LONE_LOCATIONS)
@@ -62,7 +61,7 @@ def candidates(likelihood: Likelihood, columns: list[Array], low: Array, high: A
             if not (inside := (points > start) & (points < stop)).all():
                 stand_ins = grid[:, np.arange(points.shape[1]) % grid.shape[1]]
                 points = np.where(inside, points, stand_ins)
-            grid = np.sort(points, axis=1)
+            grid = points
         grids.append(np.zeros(start.shape) if index in landmarks.coefficients else grid)
     return Candidates(grids, spreads)
 
@@ -108,8 +107,8 @@ def _across(start: Array, stop: Array, sizes: Array, most: int) -> Array:
     if has_start and has_stop:
         return start + (stop - start) * (SHARES if most > 2 else SHARES[2])
     if has_start or has_stop:
-        return start + sizes if has_start else stop - sizes[:, ::-1]
-    return thinned(np.hstack([-sizes[:, ::-1], sizes]), most)
+        return start + sizes if has_start else stop - sizes
+    return np.stack([sizes, -sizes], axis=2).reshape(len(sizes), -1)[:, :most]
 
 
 def _near(points: Array, spread: Array, is_kinked: bool, most: int) -> Array:
@@ -132,16 +131,13 @@ def crowded(likelihood: Likelihood, observations: Observations) -> Array:
     return np.sort(np.hstack(picks), axis=1)
 
 
-def piloted(likelihood: Likelihood, grids: list[Array]) -> list[Array]:
-    """Only the candidates that suited the first samples. With one maximum, any fair start does."""
-    if likelihood.samples <= PILOT_SAMPLES:
-        return grids
+def piloted(likelihood: Likelihood, grids: list[Array]) -> Array:
+    """For all samples, the candidate that suits most of the first few: a fair start, for little."""
     first = [grid[:PILOT_SAMPLES] for grid in grids]
     winners = choose(likelihood, first, 1)
-    return [
-        grid[:, (tried == winner).any(axis=0)]
-        for grid, tried, winner in zip(grids, first, winners, strict=True)
-    ]
+    places = [(tried == won).argmax(axis=1) for tried, won in zip(first, winners, strict=True)]
+    commonest = statistics.mode(zip(*places, strict=True))
+    return np.array([grid[:, [place]] for grid, place in zip(grids, commonest, strict=True)])
 
 
 def choose(likelihood: Likelihood, grids: list[Array], count: int, on_edge: bool = False) -> Array:
@@ -152,6 +148,8 @@ def choose(likelihood: Likelihood, grids: list[Array], count: int, on_edge: bool
     locations = likelihood.landmarks.locations
     shape = [grid.shape[1] for grid in grids]
     axis = next(iter(locations), next((i for i, size in enumerate(shape) if size > 1), 0))
+    if count > 1:
+        grids = [np.sort(grid, axis=1) if i == axis else grid for i, grid in enumerate(grids)]
     profile, places = _profile(likelihood, grids, axis, on_edge)
     sample = np.arange(len(profile))[:, None]
     if count == 1:
