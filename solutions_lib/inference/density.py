@@ -161,16 +161,20 @@ class Density:
     def checked_data(self, data: ArrayLike, dimensions: int = 1) -> Array:
         """The data as floats, each a value that some choice of the parameters allows."""
         values = as_array(data, dimensions)
-        low, high = self.support
-        least, most = low if low.is_number else self.x.low, high if high.is_number else self.x.high
-        outside = (values < float(least)) | (values > float(most))
-        refuse(values, outside, f"is outside the support {self.support}. Check data and model.")
+        least, most = self._widest_support
+        if (outside := (values < least) | (values > most)).any():  # Printing a formula is slow.
+            refuse(values, outside, f"is outside the support {self.support}. Check data and model.")
         if self.x.is_integer:
             refuse(values, values != np.round(values), "is no integer, but the model is discrete.")
         if self.points is not None:
             unlisted = ~np.isin(values, np.array(self.points, dtype=float))
             refuse(values, unlisted, "is not among the values that the density lists.")
         return values
+
+    @functools.cached_property
+    def _widest_support(self) -> list[float]:
+        ends = zip(self.support, (self.x.low, self.x.high), strict=True)
+        return [float(end if end.is_number else widest) for end, widest in ends]
 
     def exact_data(self, data: Any) -> list[sp.Expr]:
         """The data as exact numbers or, for a formula in the data, as symbols."""
