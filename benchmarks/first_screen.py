@@ -23,7 +23,7 @@ STOCK = '{options: {enableMenu: false, processHtmlClass: "math"}}'
 # Resolves with the time of the first painted frame in which all math on screen is typeset.
 WATCH = """window.readable = new Promise(resolve => {
   const ready = () => {
-    const shown = [...document.querySelectorAll("article > section > :not(section) .math")]
+    const shown = [...document.querySelectorAll("article .math:not(details *)")]
       .filter(math => math.getBoundingClientRect().top < innerHeight);
     return shown.length && shown.every(math => math.querySelector("mjx-container"))
       && document.fonts.status == "loaded";
@@ -44,7 +44,7 @@ def milliseconds(browser: Browser, address: str, slowdown: int) -> float:
         page = context.new_page()
         context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": slowdown})
         page.add_init_script(WATCH)
-        page.goto(address)
+        page.goto(address, wait_until="commit")
         return float(page.evaluate("window.readable"))
 
 
@@ -57,6 +57,8 @@ def main() -> None:
         stock = re.sub(r"<script[^>]*typeset\.js[^>]*></script>", "", texts[heaviest])
         # MathJax as it comes: its usual, smaller bundle, which typesets the whole page.
         stock = re.sub(r"window\.MathJax = .*(?=</script>)", f"window.MathJax = {STOCK}", stock)
+        stock = re.sub(r"<style>\s*mjx-container.*?</style>", "", stock, flags=re.S)
+        stock = re.sub(r' data-latex="([^"]*)">.*?</mjx-container>', r">\1", stock, flags=re.S)
         stock = stock.replace("tex-chtml-full.js", "tex-chtml.js")
         shutil.copy(mathjax_folder() / "tex-chtml.js", site / "_static" / "mathjax")
         heaviest.with_name("stock.html").write_text(stock, "utf-8")

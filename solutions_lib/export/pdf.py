@@ -14,7 +14,7 @@ from pypdf import PdfReader
 
 from ..book.chapter import read_chapter
 from ..book.source import Book, BookError
-from ..formulas.mathjax import TEX_SETTINGS
+from ..formulas.mathjax import OUTPUT_SETTINGS, TEX_SETTINGS
 from ..site.assets import MATHJAX
 from ..site.printing import PrintedPage, printed_anchor
 from ..site.publishing import built_site
@@ -23,6 +23,7 @@ from .browser import find_browser, print_to_pdf
 _THEME_STYLES = [f"_static/styles/{name}.css" for name in ("bootstrap", "pydata-sphinx-theme")]
 _MATHJAX_SETTINGS = {
     "tex": TEX_SETTINGS,
+    "chtml": OUTPUT_SETTINGS,
     "options": {"processHtmlClass": "math", "enableMenu": False, "enableAssistiveMml": False},
 }
 _DOCUMENT = """<!doctype html><html lang="en" data-theme="light"><meta charset="utf-8">

@@ -1,4 +1,4 @@
-// Reads LaTeX with MathJax's own parser, outside a browser. MathJax's components load after this.
+// Reads and typesets LaTeX with MathJax, outside a browser. MathJax's components load after this.
 var global = globalThis;
 var MathJax = { loader: { require() {} } };
 
@@ -21,6 +21,21 @@ function complaints(formulas, settings, haveDefinitions) {
       return null;
     } catch (error) {
       return error.message;
+    } finally {
+      // MathJax keeps every node of every \text, which slows each later call.
+      reader.parseOptions.packageData.get("textmacros").parseOptions.clear();
     }
   });
+}
+
+// The HTML of each [latex, isDisplay], and the styles that they need.
+function typeset(formulas, settings) {
+  const { a11y, adaptors, handlers, output } = MathJax._;
+  const adaptor = adaptors.liteAdaptor.liteAdaptor();
+  const handler = a11y["assistive-mml"].AssistiveMmlHandler(new handlers.html.HTMLHandler.HTMLHandler(adaptor));
+  const { fontURL, ...options } = settings.chtml;
+  const writer = new output.chtml_ts.CHTML({ ...options, font: new output.chtml.fonts.tex_ts.TeXFont({ fontURL }) });
+  const page = handler.create("", { InputJax: newReader(settings.tex), OutputJax: writer });
+  const html = formulas.map(([latex, display]) => adaptor.outerHTML(page.convert(latex, { display })));
+  return [html, adaptor.textContent(writer.styleSheet(page))];
 }

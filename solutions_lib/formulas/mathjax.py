@@ -1,9 +1,9 @@
-"""The MathJax that the pages use, and whether it can display a formula."""
+"""The MathJax that the pages use, run without a browser."""
 
 import functools
 import importlib.util
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,13 @@ TEX_SETTINGS = {
     "packages": {"[-]": ["noerrors", "noundefined", "require", "autoload", "bussproofs"]},
     "macros": {"require": ["", 1]},
 }
+# A fixed scale, so that math is the same size whether the build or the browser typesets it.
+OUTPUT_SETTINGS = {"matchFontHeight": False, "scale": 1.15}
+FONTS = "output/chtml/fonts/woff-v2"
+_COMPONENTS = (
+    *("loader.js", "core.js", "input/tex-full.js", "adaptors/liteDOM.js"),
+    *("output/chtml.js", "output/chtml/fonts/tex.js", "a11y/assistive-mml.js"),
+)
 # A formula with one of these changes how the later formulas of its page are read.
 DEFINITION = re.compile(
     r"\\((re)?new(command|environment|tagform)|def|let|label|Declare\w+|definecolor|Newextarrow"
@@ -38,7 +45,7 @@ def mathjax_folder() -> Path:
 
 @functools.cache
 def _scripts() -> Scripts:
-    components = (mathjax_folder() / name for name in ("loader.js", "core.js", "input/tex-full.js"))
+    components = (mathjax_folder() / name for name in _COMPONENTS)
     return Scripts(Path(__file__).with_suffix(".js"), *components)
 
 
@@ -58,3 +65,11 @@ def latex_faults(page: Sequence[Formula]) -> list[str | None]:
         complaint and f"LaTeX error ({complaint}) in: {' '.join(formula.latex.split())}"
         for formula, complaint in zip(page, complaints, strict=True)
     ]
+
+
+def typeset(formulas: Collection[Formula], fonts: str) -> tuple[dict[Formula, str], str]:
+    """The HTML of each formula, and the CSS for them all. ``fonts`` is the fonts' address."""
+    ordered = sorted(formulas)
+    settings = {"tex": TEX_SETTINGS, "chtml": OUTPUT_SETTINGS | {"fontURL": fonts}}
+    html, css = _scripts().call("typeset", ordered, settings)
+    return dict(zip(ordered, html, strict=True)), css

@@ -11,7 +11,7 @@ from sphinx.config import Config
 
 from ..answers.judge import SCRIPTS
 from ..book.chapter import anchor
-from ..formulas.mathjax import DEFINITION, TEX_SETTINGS, mathjax_folder
+from ..formulas.mathjax import DEFINITION, FONTS, OUTPUT_SETTINGS, TEX_SETTINGS, mathjax_folder
 from ..run.execution import digest
 from .boxes import spoken, task_ids
 from .contents import Contents
@@ -21,7 +21,6 @@ from .search import search_entry
 STATIC = Path(__file__).parent / "static"
 TEMPLATES = Path(__file__).parent / "templates"
 MATHJAX = "mathjax/tex-chtml-full.js"
-_MATHJAX_FONTS = "output/chtml/fonts/woff-v2"
 _FIRST_SCRIPTS = ("book-data.js", "place.js", "typeset.js")
 _LATER_SCRIPTS = ("store.js", "tools.js", "boxes.js", "progress.js")
 
@@ -34,6 +33,7 @@ def register(app: Sphinx, config: Config) -> None:
         "startup": {"typeset": False},
         "options": {"enableMenu": False},
         "tex": TEX_SETTINGS,
+        "chtml": OUTPUT_SETTINGS,
     }
     app.add_css_file("book.css")
     app.add_css_file("print.css")
@@ -105,6 +105,6 @@ def finish_site(contents: Contents) -> None:
     _write_download_scripts(contents, site)
     script = site / "_static" / MATHJAX
     if not script.exists():
-        fonts = mathjax_folder() / _MATHJAX_FONTS
-        shutil.copytree(fonts, script.parent / _MATHJAX_FONTS, dirs_exist_ok=True)
+        fonts = mathjax_folder() / FONTS
+        shutil.copytree(fonts, script.parent / FONTS, dirs_exist_ok=True)
         shutil.copy(mathjax_folder() / script.name, script)

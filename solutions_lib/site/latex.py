@@ -10,6 +10,14 @@ from ..formulas.mathjax import Formula, latex_faults
 _PROSE = nodes.paragraph | nodes.title | nodes.caption | nodes.strong | nodes.emphasis
 
 
+def is_math(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.math | nodes.math_block)
+
+
+def formula_of(node: nodes.Node) -> Formula:
+    return Formula(node.astext(), is_display=isinstance(node, nodes.math_block))
+
+
 def _break_lines(display: nodes.math_block) -> None:
     r"""MathJax ignores a ``\\`` outside every environment."""
     latex = display.astext()
@@ -21,8 +29,8 @@ def checked_math(chapter: Chapter, document: nodes.document) -> list[str]:
     """Put the math of the text, captions and outputs in its final form, and list its faults."""
     for display in document.findall(nodes.math_block):
         _break_lines(display)
-    found = list(document.findall(lambda node: isinstance(node, nodes.math | nodes.math_block)))
-    formulas = [Formula(node.astext(), isinstance(node, nodes.math_block)) for node in found]
+    found = list(document.findall(is_math))
+    formulas = [formula_of(node) for node in found]
     faults = [
         f"{chapter.place(node.line or 1)}: {fault}"
         for node, fault in zip(found, latex_faults(formulas), strict=True)

@@ -1,4 +1,4 @@
-"""The HTML of a page's own nodes, and of displayed math."""
+"""The HTML of a page's own nodes, and of its math."""
 
 import json
 from html import escape
@@ -9,7 +9,18 @@ from sphinx.application import Sphinx
 from sphinx.util.math import get_node_equation_number
 from sphinx.writers.html5 import HTML5Translator
 
-from .nodes import AnswerBox, Attempt, ChapterTools, Fold, Folds, Glossary, Part, Prompt, Tick
+from .nodes import (
+    AnswerBox,
+    Attempt,
+    ChapterTools,
+    Fold,
+    Folds,
+    Glossary,
+    MathStyles,
+    Part,
+    Prompt,
+    Tick,
+)
 
 TYPING_HELP = "typing-answers"  # Where a book has this label, its boxes link to it.
 Markup = tuple[str, str]  # What comes before a node's children, and what comes after them.
@@ -87,14 +98,24 @@ def _chapter_tools(writer: HTML5Translator, node: ChapterTools) -> Markup:
     return f'<p class="chapter-tools">{links}', "</p>"
 
 
-def _write_display(writer: HTML5Translator, node: nodes.math_block) -> None:
-    r"""The LaTeX as it was checked. Sphinx would wrap it in ``split``, where ``\tag`` fails."""
-    marked = " ".join(map(str, node.get("rows", ())))
-    rows: dict[str, Any] = {"data-confirmed-rows": marked} if marked else {}
-    writer.body.append(writer.starttag(node, "div", CLASS="math notranslate nohighlight", **rows))
-    if node.get("number"):
+def _math_styles(writer: HTML5Translator, node: MathStyles) -> Markup:
+    return f"<style>{node['css']}", "</style>"
+
+
+def _write_math(writer: HTML5Translator, node: nodes.math | nodes.math_block) -> None:
+    r"""The LaTeX as it was checked. Sphinx wraps a display in ``split``, where ``\tag`` fails."""
+    is_display = isinstance(node, nodes.math_block)
+    tag = "div" if is_display else "span"
+    latex = f"\\[{node.astext()}\n\\]" if is_display else rf"\({node.astext()}\)"
+    attributes: dict[str, Any] = {"class": "math notranslate nohighlight"}
+    if node.get("rows"):
+        attributes["data-confirmed-rows"] = " ".join(map(str, node["rows"]))
+    if "html" in node:
+        attributes["data-latex"] = latex
+    writer.body.append(writer.starttag(node, tag, "", **attributes))
+    if isinstance(node, nodes.math_block) and node.get("number"):
         writer.body.append(f'<span class="eqno">({get_node_equation_number(writer, node)})</span>')
-    writer.body.append(rf"\[{escape(node.astext(), quote=False)}" + "\n\\]</div>\n")
+    writer.body.append(f"{node.get('html') or escape(latex, quote=False)}</{tag}>")
     raise nodes.SkipNode
 
 
@@ -105,6 +126,7 @@ _WRITERS = {
     Fold: _fold,
     Folds: _folds,
     Glossary: _glossary,
+    MathStyles: _math_styles,
     Part: _part,
     Prompt: _prompt,
     Tick: _tick,
@@ -124,4 +146,5 @@ def _depart(writer: HTML5Translator, node: nodes.Element) -> None:
 def setup(app: Sphinx) -> None:
     for kind in _WRITERS:
         app.add_node(kind, html=(_visit, _depart))
-    app.add_node(nodes.math_block, override=True, html=(_write_display, None))
+    for math in (nodes.math, nodes.math_block):
+        app.add_node(math, override=True, html=(_write_math, None))

@@ -37,3 +37,7 @@ class Tick(nodes.General, nodes.Element):
 
 class ChapterTools(nodes.General, nodes.Element):
     """``downloads`` maps each notebook's label to its path within the site."""
+
+
+class MathStyles(nodes.General, nodes.Element):
+    """``css`` styles the math that the build has typeset."""

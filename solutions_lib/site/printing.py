@@ -11,7 +11,8 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.builders.html import StandaloneHTMLBuilder
 
-from .nodes import Attempt, ChapterTools, Fold, Folds
+from .latex import is_math
+from .nodes import Attempt, ChapterTools, Fold, Folds, MathStyles
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ def _remove(document: nodes.document, is_unwanted: Callable[[Any], bool]) -> Non
 
 def _is_for_the_screen(node: nodes.Element) -> bool:
     classes = {"code", "repeated"} if isinstance(node, Fold) else {"toctree-wrapper"}
-    return isinstance(node, Attempt | ChapterTools) or bool(classes & {*node["classes"]})
+    return isinstance(node, Attempt | ChapterTools | MathStyles) or bool(
+        classes & {*node["classes"]}
+    )
 
 
 def _is_beside_the_problems(node: nodes.Element) -> bool:
@@ -89,6 +92,9 @@ def save_printed(
     _remove(document, _is_for_the_screen)
     _join_addresses(document, name)
     next(document.findall(nodes.section), document)["ids"].append(printed_anchor(name))
+    for node in document.findall(nodes.Element):
+        if is_math(node):
+            node.delattr("html")
     for fold in document.findall(Fold):
         fold["open"] = True
     whole = _html(app.builder, document)

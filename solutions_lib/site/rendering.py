@@ -11,6 +11,7 @@ from ..run.execution import Outputs, digest
 from . import assets, markup
 from .contents import Contents, FailedChecksError
 from .downloads import downloads_of
+from .first_screen import typeset_first_screen
 from .latex import checked_math
 from .layout import lay_out
 from .overviews import PLACEHOLDER, Overviews
@@ -46,6 +47,7 @@ class Rendering:
         lay_out(
             document, chapter, self.contents.records_of(name), downloads_of(self.contents, name)
         )
+        typeset_first_screen(document, name)
 
     def pages_to_rewrite(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
         """All of them after a failure, or if a link's target or a shared asset has changed."""

@@ -2,7 +2,7 @@
 const Typeset = (() => {
   const BATCH = 40;
   const SCROLLERS = "div.math, .bd-article p, .answer-box label, .pst-scrollable-table-container";
-  const waiting = new Set(document.querySelectorAll(".math"));
+  const waiting = new Set(document.querySelectorAll(".math:not([data-latex])")); // The build has done the others.
   const isOpen = (element) => !element.closest("details:not([open]) > :not(summary)");
 
   // MathJax's own promise also waits for the theme's scripts, which the math does not need.
@@ -27,16 +27,18 @@ const Typeset = (() => {
     for (const row of display.dataset.confirmedRows.split(" ")) rows[row]?.classList.add("confirmed");
   }
 
+  function finish(element) {
+    if (element.dataset.confirmedRows) markConfirmedRows(element);
+    const scroller = element.closest(SCROLLERS);
+    if (scroller) watchOverflow(scroller);
+  }
+
   function typeset(elements) {
     if (!elements.length) return;
     elements.forEach((element) => waiting.delete(element));
     MathJax.typeset(elements);
     MathJax.typesetClear(); // Or each call would work through all the earlier formulas again.
-    for (const element of elements) {
-      if (element.dataset.confirmedRows) markConfirmedRows(element);
-      const scroller = element.closest(SCROLLERS);
-      if (scroller) watchOverflow(scroller);
-    }
+    elements.forEach(finish);
   }
 
   function onScreen() {
@@ -74,6 +76,7 @@ const Typeset = (() => {
     document.addEventListener("toggle", () => requestAnimationFrame(typesetRest), true);
     addEventListener("beforeprint", () => typeset([...waiting]));
   });
+  document.querySelectorAll(".math[data-latex]").forEach(finish);
   addEventListener("load", () => document.querySelectorAll(".pst-scrollable-table-container").forEach(watchOverflow));
   document.addEventListener("scroll", ({ target }) => target.matches?.(".scrolls") && showOverflow(target), true);
 
