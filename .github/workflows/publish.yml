@@ -30,6 +30,12 @@ jobs:
         run: .venv/bin/solutions mutate
       - name: Reproduce the outputs of the solved notebooks
         run: .venv/bin/pytest --nbval _build/html/notebooks/solved
+      - name: Use the installed wheel, in JupyterLab too
+        if: matrix.python == '3.13'
+        run: |
+          source .venv/bin/activate
+          pip install --constraint constraints.txt build
+          bash .ci/try-wheel
       - if: matrix.python == '3.11'
         uses: actions/upload-pages-artifact@v5
         with:

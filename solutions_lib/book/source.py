@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import os
 import re
 from dataclasses import dataclass
@@ -13,10 +14,16 @@ from .files import LEDGER, MANIFEST
 PACKAGE = Path(__file__).resolve().parent.parent
 DEFAULT_CELL_TIMEOUT = 60
 BOOK_VARIABLE = "SOLUTIONS_BOOK"  # Tells the kernels of a lab folder which book it came from.
+_SECTIONS = ("execute", "html", "latex", "parse", "repository", "sphinx")
 _MADE_FOLDERS = ("_build", "__pycache__", "node_modules")
 _MARKS_OF_MADE_FOLDERS = {MANIFEST, LEDGER, "pyvenv.cfg", "CACHEDIR.TAG"}
 _SCRATCH_FILE = re.compile(r"^[.#]|~$")  # Hidden files, and editors' backups.
 _EXERCISE = re.compile(rb"^ {0,3}##[ \t*_]+exercise\W+\w+\.\d", re.I | re.M)
+
+
+def _short(stem: str) -> str:
+    """Such as 2 for 02-bias."""
+    return stem.split("-")[0].lstrip("0")
 
 
 def _is_made(folder: Path) -> bool:
@@ -78,16 +85,21 @@ class Book:
                 "_config.yml is from version 0.1. Replace its whole 'sphinx:' section with "
                 "'sphinx: {config: {extensions: [solutions_lib.site.extension]}}'."
             )
-        return config
+        for name in _SECTIONS:
+            if not isinstance(config.get(name) or {}, dict):
+                raise BookError(f"'{name}:' in _config.yml must hold indented settings.")
+        return {name: value for name, value in config.items() if value or name not in _SECTIONS}
 
     @property
-    def cell_timeout(self) -> int:
-        seconds = (self.config.get("execute") or {}).get("timeout", DEFAULT_CELL_TIMEOUT)
-        if not isinstance(seconds, int) or seconds <= 0:
-            raise BookError(
-                f"execute.timeout in _config.yml must be whole seconds, not {seconds!r}."
-            )
-        return seconds
+    def cell_timeout(self) -> float:
+        """In seconds. As in any Jupyter Book, -1 means no limit."""
+        given = self.config.get("execute", {}).get("timeout", DEFAULT_CELL_TIMEOUT)
+        with contextlib.suppress(TypeError, ValueError):
+            if (seconds := float(given)) > 0 or seconds == -1:
+                return seconds if seconds > 0 else math.inf
+        raise BookError(
+            f"execute.timeout in _config.yml must be a number of seconds, not {given!r}."
+        )
 
     @functools.cached_property
     def pages(self) -> list[Path]:
@@ -122,10 +134,12 @@ class Book:
         chosen = []
         for name in names:
             stem = Path(name).name.removesuffix(".md")
-            found = [p for p in self.chapters if stem.zfill(2) in (p.stem, p.stem.split("-")[0])]
+            found = [
+                p for p in self.chapters if p.stem == stem or _short(p.stem) == stem.lstrip("0")
+            ]
             if not found:
                 known = ", ".join(
-                    p.stem[:2] if p.stem[0].isdigit() else p.stem for p in self.chapters
+                    _short(p.stem) if p.stem[0].isdigit() else p.stem for p in self.chapters
                 )
                 raise BookError(f"There is no chapter {name!r}. Choose from {known}.")
             chosen += found

@@ -22,7 +22,7 @@ def exercise_labels(chapter: Chapter) -> dict[str, Cell]:
     labels = {anchor(e.number): e.cells[0] for e in chapter.exercises}
     for exercise in chapter.exercises:
         for letter in filter(None, exercise.parts):
-            labels[f"{anchor(exercise.number)}-{letter}"] = exercise.parts[letter].question[0]
+            labels[anchor(exercise.number, letter)] = exercise.parts[letter].question[0]
     return labels
 
 

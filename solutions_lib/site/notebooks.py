@@ -95,7 +95,7 @@ def solved(chapter: Chapter, outputs: Outputs, address: Address) -> dict[str, An
             cells += [markdown_cell(_HOW_TO_EXPLORE)] * bool(chapter.exercises)
             cells.append(code_cell("from solutions_lib import explore\n\nexplore()", count=1))
         cells.append(_executed(cell, *next(results)))
-        if "hide-input" in cell.metadata.get("tags", []):
+        if "hide-input" in cell.tags:
             cells[-1]["metadata"] = {"jupyter": {"source_hidden": True}}
         if cell.caption:
             cells.append(markdown_cell(_plain(f"**Figure.** {cell.caption}", address)))

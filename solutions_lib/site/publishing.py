@@ -25,6 +25,7 @@ def built_site(book: Book, jobs: int | None = None) -> Iterator[Path]:
     work = book.work_folder
     site, doctrees = work / "html", work / "doctrees"
     work.mkdir(parents=True, exist_ok=True)
+    book.cell_timeout  # noqa: B018, to find a fault in _config.yml before any work is done
     if missing := [page for page in book.pages if not page.is_file()]:
         raise BookError(
             f"_toc.yml lists {missing[0].relative_to(book.root)}, which does not exist."

@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import socket
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -55,7 +56,14 @@ class Lab:
             line = self.server.stdout.readline()
             assert line, log
             log += line
+        while not self.is_listening():  # It prints its address a moment before.
+            assert self.server.poll() is None, log
+            time.sleep(0.1)
         return log
+
+    def is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
     def stop(self):
         self.page.goto("about:blank")

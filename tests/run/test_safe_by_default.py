@@ -53,7 +53,7 @@ def test_a_fault_in_a_chapter(mini, fault):
     old, new, message = FAULTS[fault]
     mini.edit(old, new)
     if fault == "hangs":
-        mini.edit("timeout: 60", "timeout: 3", "_config.yml")
+        mini.edit("timeout: 60", "timeout: 1", "_config.yml")
         mini.edit("from solutions_lib import answer", "answer = print")  # Too slow for that limit.
     assert_stops_everything(mini, "chapters/01-coins.md:", message)
 
