@@ -10,7 +10,6 @@ import sympy as sp
 
 from ..formulas.functions import Phi
 from ..formulas.points import Point, probe_points
-from ..formulas.symbols import Ranged
 from ..numerics.closed_forms import Integrator
 from ..numerics.deadline import within_deadline
 from ..numerics.expressions import readable
@@ -53,20 +52,22 @@ def tidy(value: sp.Expr) -> sp.Expr:
     return min(forms, key=sp.count_ops)
 
 
-def total_mass(kernel: sp.Expr, variable: Ranged) -> sp.Expr:
-    """The integral of prior times likelihood. The model made from it confirms the value."""
-    integrator = Integrator()
-    try:
-        mass = within_deadline(
-            lambda: tidy(integrator.integral(kernel, variable, variable.low, variable.high))
-        )
-    except TimeoutError as error:
-        raise NoClosedFormError(f"No closed form for the integral of {kernel}: {error}.") from None
-    if sp.And(*integrator.conditions) == sp.false or mass.has(sp.oo, sp.zoo, sp.nan):
-        raise ValueError(f"The integral of {kernel} is infinite, so there is no posterior.")
-    if mass.has(sp.Integral):
-        raise NoClosedFormError(f"No closed form for the integral of {kernel} was found.")
-    return mass
+def integral_in_pieces(
+    integrator: Integrator,
+    integrand: sp.Expr,
+    x: sp.Symbol,
+    edges: Sequence[sp.Expr],
+    witness: Point,
+) -> sp.Expr:
+    """The sum or integral over ``edges``. At the ``witness`` they lie as they do in general."""
+    integrand, value = integrand.rewrite([Phi, sp.erfc], sp.erf), sp.S.Zero
+    for low, high in itertools.pairwise(edges):
+        if x.is_integer:
+            value += integrator.sum(integrand, x, low, high)
+        else:
+            inside = witness | {x: between(low, high).xreplace(witness)}
+            value += integrator.integral(smooth_form(integrand, x, [inside]), x, low, high)
+    return tidy(value)
 
 
 @dataclass(frozen=True)
@@ -114,16 +115,9 @@ class _Confirmation:
 
     def _search(self, witness: Point) -> tuple[sp.Expr, sp.Basic]:
         """SymPy's value, and the condition under which it holds."""
-        x, integrator = self.density.x, Integrator()
-        integrand, value = readable(self.function) * self.density.expression, sp.S.Zero
-        integrand = integrand.rewrite([Phi, sp.erfc], sp.erf)
-        for low, high in itertools.pairwise(self.span.edges):
-            if self.density.discrete:
-                value += integrator.sum(integrand, x, low, high)
-            else:
-                inside = witness | {x: between(low, high).xreplace(witness)}
-                value += integrator.integral(smooth_form(integrand, x, [inside]), x, low, high)
-        return tidy(value), sp.And(*integrator.conditions)
+        integrator, integrand = Integrator(), readable(self.function) * self.density.expression
+        value = integral_in_pieces(integrator, integrand, self.density.x, self.span.edges, witness)
+        return value, sp.And(*integrator.conditions)
 
     def closed_form(self) -> sp.Expr:
         everyday = self._points(CONFIRMING_POINTS if self.variables else 1)

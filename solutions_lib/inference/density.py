@@ -26,6 +26,7 @@ from ..numerics.expressions import (
     roots_in,
     with_log1p,
 )
+from ..numerics.opaque import Opaque
 from ..numerics.pieces import known_zeros
 from ..numerics.shift import shifted
 from .data import as_array, check_is_sequence, refuse
@@ -47,8 +48,6 @@ class Density:
         covariates: the known constants that have a value of their own for each observation.
         unknowns: the parameters and the constants that were kept general, sorted by name.
     """
-
-    is_numerical = False  # Whether part of it is known only by its values, so no closed form is.
 
     def __init__(
         self,
@@ -108,9 +107,8 @@ class Density:
                 swaps[old] = self.parameters[old.name]
         return swaps
 
-    @staticmethod
     def _points(
-        formula: Formula, names: dict[str, sp.Expr], low: sp.Expr, high: sp.Expr
+        self, formula: Formula, names: dict[str, sp.Expr], low: sp.Expr, high: sp.Expr
     ) -> list[sp.Expr] | None:
         x = symbol("x", "-oo", "oo", integer=False)
         points = listed_points(zero_elsewhere(parse(formula, names | {"x": x})), x)
@@ -189,6 +187,11 @@ class Density:
         if values and all(value.is_number for value in values):
             self.checked_data(values)
         return values
+
+    @property
+    def is_numerical(self) -> bool:
+        """Whether part of it is known only as numbers, so that its expectations are too."""
+        return bool(self.expression.has(Opaque))
 
     @functools.cached_property
     def has_moving_jump(self) -> bool:

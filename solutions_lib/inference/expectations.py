@@ -11,6 +11,7 @@ from ..formulas.symbols import symbol
 from ..numerics.closed_forms import MAX_LISTED_TERMS
 from ..numerics.deadline import within_deadline
 from ..numerics.expressions import readable, substituted
+from ..numerics.opaque import Opaque
 from ..numerics.pieces import Case, IsAtMost, cases, corners, cut
 from .confirmation import NUMERICAL_ROUTE, Span, confirmed_integral, tidy
 from .confirmation import NoClosedFormError as NoClosedFormError
@@ -27,8 +28,13 @@ def expectation(
     given: tuple[sp.Basic, ...] = (),
 ) -> sp.Expr:
     """The part of E[function] from low ≤ X ≤ high, for any limits that meet ``given``."""
-    if density.is_numerical:
-        return _by_quadrature(density, function, low, high)
+    symbols = function.free_symbols - {density.x} | sp.Tuple(low, high).free_symbols
+    if density.is_numerical and not symbols:
+        return sp.Float(Law(density, {}).expect(function, (low, high)))
+    if density.expression.has(Opaque):
+        raise NoClosedFormError(
+            f"This density is known only numerically, so it gives no formulas. {NUMERICAL_ROUTE}"
+        )
     if (listed := _listed_points(density, low, high)) is not None:
         return _listed_sum(density, function, listed, low, high)
     if density.discrete:
@@ -50,14 +56,6 @@ def expectation(
         return _joined([(in_order(order), order) for order in orders])
     except NotImplementedError as error:
         raise NoClosedFormError(f"No closed form: {error}. {NUMERICAL_ROUTE}") from None
-
-
-def _by_quadrature(density: Density, function: sp.Expr, low: sp.Expr, high: sp.Expr) -> sp.Expr:
-    if function.free_symbols - {density.x} or low.free_symbols or high.free_symbols:
-        raise NoClosedFormError(
-            f"This density is known only numerically, so it gives numbers. {NUMERICAL_ROUTE}"
-        )
-    return sp.Float(Law(density, {}).expect(function, (low, high)))
 
 
 def _can_hold(density: Density, conditions: Sequence[sp.Basic]) -> bool:

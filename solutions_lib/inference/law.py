@@ -338,6 +338,11 @@ def check_total_mass(density: Density) -> None:
         _ = Law(density, {s.name: float(value) for s, value in point.items()})._mass
 
 
+def total_mass(density: Density) -> float:
+    """The integral of a density without unknowns that need not be normalised."""
+    return Law(density, {})._typed_mass()[0]
+
+
 def landmarks_of(law: Law) -> list[float]:
     """Where the law's density may have a narrow peak, a corner or a pole."""
     return list(law._located(law.density.landmarks))

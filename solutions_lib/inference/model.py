@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike
 from ..formulas.symbols import Ranged, symbol
 from ..formulas.syntax import parse
 from ..numerics.expressions import readable, substituted
-from . import confirmation, expectations
+from . import expectations
 from .covariates import with_covariates
 from .data import whole_number
 from .density import Density, Formula, Range, pair
 from .fitting.fit import Fit, maximum_likelihood
 from .fitting.moments import MomentEstimate, match_moments
 from .law import Law, check_total_mass
+from .posterior import posterior_density
 
 MAX_EXTREME = 1_000_000
 
@@ -105,42 +106,51 @@ class Model:
         return f"Model({self.density} for x from {self.support[0]} to {self.support[1]}{ranges})"
 
     def latex(self) -> str:
-        """The density and its support, in LaTeX."""
+        """Return the density and its support, in LaTeX."""
         low, high = map(sp.latex, self.support)
         where = rf"x = {low}, \dots, {high}" if self.discrete else rf"{low} < x < {high}"
         if self.discrete and self.support == (0, 1):
             where = "x = 0, 1"
+        if self._density.points is not None:
+            where = "x = " + ", ".join(map(sp.latex, self._density.points))
         return rf"f(x) = {sp.latex(self.density)}, \qquad {where}"
 
     def _repr_markdown_(self) -> str:
         return f"$$\n{self.latex()}\n$$"
 
     def symbol(self, name: str) -> sp.Expr:
-        """The symbol of a parameter, a known constant or ``x``."""
+        """Return the symbol of a parameter, a known constant or ``x``."""
         return self.parse(name)
 
     def parse(self, formula: Formula) -> sp.Expr:
-        """A formula in this model's symbols."""
+        """Return a formula as a SymPy expression in this model's symbols."""
         return self._density.parse(formula)
 
     def at(self, values: Mapping[str, float] | None = None) -> Law:
-        """The distribution at given values of the parameters: the numerical route."""
-        return Law(self._density, self._density.checked_point(values or {}), self)
+        """Return the ``Law`` at given values of the parameters: the numerical route."""
+        return Law(
+            self._density, self._density.checked_point({} if values is None else values), self
+        )
 
     def fix(self, values: Mapping[str, Formula]) -> "Model":
-        """The model with some parameters known, each as a number or a ``symbol``."""
+        """Return the model with some parameters known, each as a number or a ``symbol``."""
         return self.reparametrise(values, {})
 
     def reparametrise(
         self, old_by_new: Mapping[str, Formula], parameters: Mapping[str, Range]
     ) -> "Model":
-        """The same laws in new parameters.
+        """Return the model with the same laws in new parameters.
 
         >>> from solutions_lib import families
         >>> families.exponential.reparametrise({"theta": "1/mu"}, {"mu": (0, "oo")}).density
         exp(-x/mu)/mu
         """
-        new = {name: symbol(name, *span, integer=False) for name, span in parameters.items()}
+        if not (isinstance(old_by_new, Mapping) and isinstance(parameters, Mapping)):
+            raise ValueError('Give the parameters by name, as in {"theta": 2}.')
+        new = {
+            name: symbol(name, *pair(span, f"The range of {name}"), integer=False)
+            for name, span in parameters.items()
+        }
         names = {s.name: s for s in self.unknowns} | new
         swaps = {
             self.symbol(old): value if isinstance(value, Ranged) else parse(value, names)
@@ -157,32 +167,39 @@ class Model:
         density = substituted(self.density, swaps)
         return Model(density, (low, high), kept | new, self.discrete, known, covariates)
 
-    def posterior(self, prior: Formula, data: Iterable[Formula]) -> "Model":
-        """Prior times likelihood, normalised: a model in which ``x`` is the only parameter.
+    def posterior(
+        self, prior: Any, data: Any, counts: Any = None, covariates: Any = None
+    ) -> "Model":
+        """Prior times likelihood, normalised, for a model with one parameter.
 
-        The prior need not integrate to 1.
+        Args:
+            prior: a formula in the parameter or in ``x``, an earlier posterior, any law, or a
+                dictionary from a few values to their weights. It need not integrate to 1, but an
+                improper posterior is refused.
+            data: as for ``fit``, with its ``counts`` and ``covariates``; or symbols.
+
+        Returns:
+            A model in which ``x`` stands for the parameter. It is exact for a modest sample and a
+            known kernel, and otherwise numerical. Either way, ``at()`` gives its ``Law``.
 
         >>> from solutions_lib import families
         >>> families.bernoulli.posterior(1, [1, 1, 0]).density
         12*x**2*(1 - x)
+        >>> posterior = families.normal.fix({"sigma": 1}).posterior("1/(1 + mu^2)", [2])
+        >>> round(posterior.at().expect("x"), 4)
+        1.2822
         """
-        if len(self.parameters) != 1 or self.support_moves:
-            raise ValueError("A posterior needs one parameter, and a support that is free of it.")
-        (theta,) = self.parameters.values()
-        likelihood = sp.Mul(*(self._over(self.density, [value]) for value in data))
-        kernel = sp.powsimp(self.parse(prior) * likelihood)
-        mass = confirmation.total_mass(kernel, theta)
-        density = sp.Mul(1 / mass, *sp.Mul.make_args(kernel)).xreplace(
-            {theta: symbol("x", theta.low, theta.high)}
-        )
-        return Model(density, (theta.low, theta.high))
+        prior = prior._density if isinstance(prior, Model) else prior
+        result = Model.__new__(Model)  # Its density is already made and checked.
+        result._density = posterior_density(self._density, prior, data, counts, covariates)
+        return result
 
     def maximum(self, n: Formula = "n") -> "Model":
-        """The model of the largest of n observations from a continuous density."""
+        """Return the model of the largest of n observations from a continuous density."""
         return self._extreme(n, largest=True)
 
     def minimum(self, n: Formula = "n") -> "Model":
-        """The model of the smallest of n observations from a continuous density."""
+        """Return the model of the smallest of n observations from a continuous density."""
         return self._extreme(n, largest=False)
 
     def _extreme(self, n: Formula, largest: bool) -> "Model":
@@ -204,46 +221,47 @@ class Model:
         return sp.Add(*(substituted(term, {self.x: value}) for value in values))
 
     def loglik(self, data: Iterable[Formula] | None = None) -> sp.Expr:
-        """The log-likelihood of ``data`` (numbers or symbols), or of one observation ``x``.
+        """Return the log-likelihood of ``data`` (numbers or symbols), or of one observation ``x``.
 
         It holds where the support covers the data; ``at(...).loglik`` is -inf elsewhere.
         """
         return self._over(readable(self._density.log), data)
 
     def score(self, data: Iterable[Formula] | None = None) -> sp.Matrix:
-        """The gradient of the log-likelihood, in the order of ``parameters``."""
+        """Return the gradient of the log-likelihood as a column, in the order of ``parameters``."""
         return sp.Matrix([self._over(readable(part), data) for part in self._density.score])
 
     def hessian(self, data: Iterable[Formula] | None = None) -> sp.Matrix:
-        """The second derivatives of the log-likelihood."""
+        """Return the matrix of second derivatives of the log-likelihood."""
         return sp.Matrix([self.gradient(part) for part in self.score(data)])
 
     def gradient(self, formula: Formula) -> list[sp.Expr]:
-        """The derivatives of a formula, in the order of ``parameters``."""
+        """Return a list of the derivatives of a formula, in the order of ``parameters``."""
         return self._density.gradient(formula)
 
     def expect(self, function: Formula = "x", between: Range | None = None) -> sp.Expr:
-        """E[g(X)] in closed form, or with ``between=(a, b)`` its part from a ≤ X ≤ b.
+        """Return E[g(X)] in closed form, or with ``between=(a, b)`` its part from a ≤ X ≤ b.
 
         A divergent moment is ``oo``; one that diverges for some parameters is a ``Piecewise``.
+        So is a part whose limits can leave the support. A numerical posterior gives a ``Float``.
         """
         low, high = map(self.parse, self.support if between is None else pair(between, "between"))
         return expectations.expectation(self._density, self.parse(function), low, high)
 
     def variance(self, function: Formula = "x") -> sp.Expr:
-        """Var g(X) in closed form."""
+        """Return Var g(X) in closed form."""
         return expectations.variance(self._density, self.parse(function))
 
     def cdf(self, x: Formula = "x") -> sp.Expr:
-        """P(X ≤ x) in closed form: a ``Piecewise`` if x can lie on either side of an end."""
+        """Return P(X ≤ x) in closed form: a ``Piecewise`` if x can lie on either side of an end."""
         return self.expect(1, (-sp.oo, x))
 
     def information(self) -> sp.Matrix:
-        """The Fisher information matrix of one observation, in the order of ``parameters``."""
+        """Return the Fisher information matrix of one observation, in the parameters' order."""
         return expectations.information(self._density)
 
     def cramer_rao(self, target: Formula, n: Formula = 1) -> sp.Expr:
-        """The least variance of an unbiased estimator of ``target`` from n observations."""
+        """Return the least variance of an unbiased estimator of ``target`` from n observations."""
         return expectations.cramer_rao(self._density, self.parse(target)) / _size(n)
 
     def fit(self, data: Any, counts: Any = None, covariates: Any = None) -> Fit:

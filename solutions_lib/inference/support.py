@@ -8,6 +8,7 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from ..formulas.points import Point, probe_points
+from ..formulas.symbols import Ranged, symbol
 from ..numerics.expressions import kinks
 from ..numerics.pieces import between, cases, corners, cut, known_zeros, smooth_form, zeros
 
@@ -30,6 +31,20 @@ def zero_elsewhere(density: sp.Expr) -> sp.Expr:
     return density.replace(
         lambda part: isinstance(part, sp.Piecewise) and part.args[-1].cond != sp.true,
         lambda part: sp.Piecewise(*part.args, (0, True)),
+    )
+
+
+def truncated(
+    formula: sp.Expr, x: sp.Symbol, ends: tuple[sp.Expr, sp.Expr], parameter: Ranged
+) -> tuple[sp.Expr, tuple[sp.Expr, sp.Expr]]:
+    """A density and its support. It is 0 past ``ends`` by its own conditions, to serve as a prior."""
+    free, (low, high) = symbol("x", "-oo", "oo", integer=False), ends
+    above = sp.true if low == parameter.low else free >= low
+    below = sp.true if high == parameter.high else free <= high
+    formula = sp.Piecewise((formula.xreplace({x: free}), above & below), (0, True))
+    return formula, (sp.floor(parameter.low), sp.ceiling(parameter.high)) if x.is_integer else (
+        parameter.low,
+        parameter.high,
     )
 
 
