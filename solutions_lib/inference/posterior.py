@@ -137,7 +137,7 @@ def _ends(prior: Density, likelihood: SampleLikelihood) -> tuple[sp.Expr, sp.Exp
 def _general_posterior(
     density: Density, prior: Density, tally: Counter[sp.Expr], covariates: Any
 ) -> Density:
-    """With symbols besides the parameter there are no numbers to fall back on, so SymPy is asked."""
+    """With further symbols there are no numbers to fall back on, so SymPy is asked."""
     (theta,) = density.parameters.values()
     moves = any(end.has(theta) for end in density.support)
     if (moves and tally) or covariates is not None or density.covariates:

@@ -37,7 +37,7 @@ def zero_elsewhere(density: sp.Expr) -> sp.Expr:
 def truncated(
     formula: sp.Expr, x: sp.Symbol, ends: tuple[sp.Expr, sp.Expr], parameter: Ranged
 ) -> tuple[sp.Expr, tuple[sp.Expr, sp.Expr]]:
-    """A density and its support. It is 0 past ``ends`` by its own conditions, to serve as a prior."""
+    """A density and its support. Its own conditions keep it to ``ends``, even as a prior."""
     free, (low, high) = symbol("x", "-oo", "oo", integer=False), ends
     above = sp.true if low == parameter.low else free >= low
     below = sp.true if high == parameter.high else free <= high

@@ -1,4 +1,4 @@
-"""Where a costly log-density has its mass, from few values: a scan of all scales, then bisection."""
+"""Where a costly log-density has its mass: a scan of all scales, and then bisection."""
 
 import math
 from collections.abc import Callable
