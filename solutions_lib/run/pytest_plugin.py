@@ -33,3 +33,10 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     from .bridge import ChapterFile
 
     return ChapterFile.from_parent(parent, path=file_path, book=book)
+
+
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    """A book's built notebooks are run only when they are asked for by name."""
+    if collection_path.name == "_build" and Book.around(collection_path.parent):
+        return True
+    return None

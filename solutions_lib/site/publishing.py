@@ -48,7 +48,9 @@ def built_site(book: Book, jobs: int | None = None) -> Iterator[Path]:
                 finally:
                     app.emit("solutions-stop")
         except SphinxError as error:
-            raise BookError(f"The book was not built.\n{error}") from None
+            # Sphinx wraps what a hook raises, such as the error of a full disk.
+            cause = error.__cause__ if isinstance(error.__cause__, OSError | BookError) else error
+            raise BookError(f"The book was not built.\n{cause}") from None
         yield site
 
 

@@ -11,9 +11,12 @@ def cell_ids(mini):
 
 def test_chapters_are_run_without_any_configuration_of_pytest(mini):
     (mini.root / "pyproject.toml").unlink()
+    (mini.root / "_build").mkdir()
+    (mini.root / "_build" / "built.ipynb").write_text("not a notebook")
     mini.edit("p**2", "p**3")
     status, output = mini.launch("pytest", "--nbval")
     assert status == 1 and "stated 0.09" in output
+    assert "built.ipynb" in mini.fails("pytest", "--nbval", "_build/built.ipynb")
 
 
 def test_one_cell_and_the_last_failed(mini):
