@@ -26,7 +26,7 @@ _LATER_SCRIPTS = ("store.js", "tools.js", "boxes.js", "progress.js")
 
 
 def register(app: Sphinx, config: Config) -> None:
-    config.html_static_path.extend(map(str, [STATIC, *SCRIPTS]))
+    config.html_static_path.append(str(STATIC))
     config.templates_path.append(str(TEMPLATES))
     config.mathjax_path = MATHJAX
     config.mathjax3_config = {
@@ -40,7 +40,7 @@ def register(app: Sphinx, config: Config) -> None:
 
 
 def add_scripts(app: Sphinx, page: str, *_: object) -> None:
-    names = [*_FIRST_SCRIPTS, *(file.name for file in SCRIPTS), *_LATER_SCRIPTS]
+    names = [*_FIRST_SCRIPTS, "book.js"]
     if page == "search":
         names += ["search-data.js", "search.js"]
     for name in names:
@@ -84,6 +84,9 @@ def write_data(contents: Contents) -> None:
         for name, chapter in contents.chapters.items()
         for exercise in chapter.exercises
     ]
+    # Many small files would queue in front of the fonts.
+    joined = [*SCRIPTS, *(STATIC / name for name in _LATER_SCRIPTS)]
+    _write_script(folder / "book.js", ";\n".join(file.read_text("utf-8") for file in joined))
     _write_script(folder / "book-data.js", f"const BOOK = {json.dumps(book_data(contents))};")
     _write_script(folder / "search-data.js", f"const SEARCHED = {json.dumps(entries)};")
 
