@@ -28,6 +28,9 @@ class Centred(NamedTuple):
     def to_model(self, theta: Array) -> Array:
         return theta if self.shear is None else self.shear @ theta
 
+    def from_model(self, points: Array) -> Array:
+        return points if self.shear is None else np.tensordot(np.linalg.inv(self.shear), points, 1)
+
     def moves(self, parameter: int) -> bool:
         """Whether this parameter differs from the model's."""
         return self.shear is not None and bool(np.count_nonzero(self.shear[parameter]) > 1)

@@ -6,7 +6,7 @@ import functools
 import sympy as sp
 from sympy.codegen.cfunctions import log1p
 
-from ...numerics.expressions import log_abs, numeric
+from ...numerics.expressions import LogAbs, log_abs, numeric
 from ..density import Density
 from .censoring import BOUNDS, bounds_of, log_probability
 from .coordinates import Coordinates
@@ -113,7 +113,7 @@ def _with_small_parts_kept(formula: sp.Expr, coordinates: list[sp.Symbol]) -> sp
     def rewritten(part: sp.Expr) -> sp.Expr:
         if part.is_Pow and is_near_one(part.base) and part.exp.has(*coordinates):
             return sp.exp(part.exp * log1p(part.base - 1))
-        logs = [f for f in part.args if isinstance(f, sp.log) and is_near_one(f.args[0])]
+        logs = [f for f in part.args if isinstance(f, sp.log | LogAbs) and is_near_one(f.args[0])]
         if part.is_Mul and logs and (part / logs[0]).has(*coordinates):
             return part / logs[0] * log1p(logs[0].args[0] - 1)
         return part

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import sympy as sp
 from scipy import special
 
 from ...formulas.syntax import plain_name
@@ -19,7 +20,7 @@ from .centring import Centred, centred
 from .compiled import compiled
 from .information import Information, information_at
 from .likelihood import Likelihood
-from .maximise import maximise
+from .maximise import maximise, maximise_under_null
 from .profile import interval_end
 from .reading import read
 from .regularity import is_regular
@@ -74,6 +75,10 @@ class Fit(Table):
     def _density(self) -> Density:
         return self._likelihood.compiled.density
 
+    @property
+    def _theta(self) -> Array:
+        return self._centred.to_model(self._maxima.theta)
+
     def _shaped(self, values: Array) -> Any:
         return values.item() if self._is_single else np.atleast_1d(values)
 
@@ -83,7 +88,7 @@ class Fit(Table):
     @property
     def estimate(self) -> dict[str, Any]:
         """Each parameter's estimate: the middle of a flat top, and NaN if there is no maximum."""
-        return self._named(self._centred.to_model(self._maxima.theta))
+        return self._named(self._theta)
 
     @property
     def loglik(self) -> Any:
@@ -140,9 +145,9 @@ class Fit(Table):
         Returns:
             Its value, and its standard error by the delta method.
         """
-        theta = self._centred.to_model(self._maxima.theta)
+        theta = self._theta
         with np.errstate(all="ignore"):
-            results = _with_gradient(self._density, target)(*theta)
+            results = _with_gradient(self._density, self._density.parse(target))(*theta)
             value, *gradient = stacked(list(results), theta.shape[1:])
             return self._shaped(value), self._shaped(np.sqrt(self._covariances([gradient])[0, 0]))
 
@@ -165,20 +170,31 @@ class Fit(Table):
         Returns:
             The ``statistic``, its degrees of freedom ``df``, and the ``pvalue`` by Wilks's theorem.
         """
-        is_regular = self._is_regular
-        if not is_regular.any():
-            raise ValueError("The support moves with a parameter, so Wilks's theorem fails.")
         given = self._density.checked_values(null)
         if not given:
             raise ValueError('The null hypothesis is empty. Give one like {"theta": 1}.')
         held = {self._position(name): value for name, value in given.items()}
-        is_moved = any(map(self._centred.moves, held))
-        restricted = maximise(self._likelihood if is_moved else self._centred.likelihood, held)
-        with np.errstate(invalid="ignore"):
-            fall = self._maxima.height - restricted.height
-        statistic = np.where(is_regular, np.maximum(2 * self._likelihood.total * fall, 0), np.nan)
+        statistic, _ = self._wilks(held, self._theta)
         pvalue = special.chdtrc(len(held), statistic)
         return LikelihoodRatio(self._shaped(statistic), len(held), self._shaped(pvalue))
+
+    @np.errstate(all="ignore")
+    def _wilks(self, held: dict[int, float], near: Array) -> tuple[Array, Array]:
+        """The statistic, and the restricted maximum, which is also looked for from ``near``."""
+        if not self._is_regular.any():
+            raise ValueError("The support moves with a parameter, so Wilks's theorem fails.")
+        hints, fitted = near[..., None], self._centred
+        if any(map(fitted.moves, held)):
+            # The slopes must make up for the intercept, or every start is far off.
+            covariance, places = self._covariance.T, list(held)
+            gap = np.array(list(held.values())) - near[places].T
+            weights = np.linalg.solve(covariance[:, places][:, :, places], gap[..., None])
+            hints = hints + (covariance[:, :, places] @ weights).swapaxes(0, 1)
+            fitted = Centred(self._likelihood, None)
+        restricted = maximise_under_null(fitted.likelihood, held, fitted.from_model(hints))
+        fall = self._likelihood.total * (self._maxima.height - restricted.height)
+        statistic = np.where(self._is_regular, np.maximum(2 * fall, 0), np.nan)
+        return statistic, fitted.to_model(restricted.theta)
 
     @functools.cached_property
     def _is_regular(self) -> Array:
@@ -202,13 +218,20 @@ class Fit(Table):
         check_level(level)
         if not self._is_single or math.isnan(sum(self.estimate.values())):
             raise ValueError("A likelihood-ratio interval needs one sample that has a maximum.")
-        self._position(name := plain_name(str(name)))
+        place = self._position(name := plain_name(str(name)))
         span, centre, error = self._density.parameters[name], self.estimate[name], self.se[name]
         critical = special.chdtri(1, 1 - level)
 
+        solved = {centre: self._theta}  # Each maximum is a good start for the next.
+
         @functools.cache
         def excess(value: float) -> float:
-            statistic = min(self.lr_test({name: value}).statistic, LARGEST_STATISTIC)
+            nearest = min(solved, key=lambda other: abs(other - value))
+            statistics, theta = self._wilks({place: value}, solved[nearest])
+            if math.isnan(statistic := min(statistics[0], LARGEST_STATISTIC)):
+                raise ValueError(f"With {name} = {value:g}, no maximum could be located.")
+            if np.isfinite(theta).all():
+                solved[value] = theta
             # The root is nearly linear in the value, so it is found in few steps.
             return math.sqrt(statistic) - math.sqrt(critical)
 
@@ -258,11 +281,11 @@ def maximum_likelihood(
 
 
 @functools.lru_cache(maxsize=256)
-def _with_gradient(density: Density, target: Formula) -> Any:
-    formula, parameters = density.parse(target), list(density.parameters.values())
-    if not formula.free_symbols <= set(parameters):
+def _with_gradient(density: Density, target: sp.Expr) -> Any:
+    parameters = list(density.parameters.values())
+    if not target.free_symbols <= set(parameters):
         raise ValueError(f"The target {target} must be a function of the parameters alone.")
-    return numeric(parameters, [formula, *density.gradient(formula)])
+    return numeric(parameters, [target, *density.gradient(target)])
 
 
 def _quartiles(values: Array) -> list[str]:

@@ -37,7 +37,8 @@ def information_at(likelihood: Likelihood, maxima: Maxima) -> Information:
     """The observed information or, where the density has a kink, the variance of the score."""
     density, total = likelihood.compiled.density, likelihood.total
     is_valid = maxima.status == Status.INTERIOR.value
-    is_kinked = density.has_kink and likelihood.exact is not None
+    # A jump is regular only where it is an end of the support, and no corner among the data.
+    is_kinked = density.has_kink and not density.has_moving_jump and likelihood.exact is not None
     if is_kinked:  # A flat top between two kinks is harmless.
         is_valid |= (maxima.status == Status.NOT_UNIQUE) & (maxima.theta != maxima.top).any(axis=0)
     if likelihood.compiled.support_moves:
@@ -45,7 +46,7 @@ def information_at(likelihood: Likelihood, maxima: Maxima) -> Information:
     matrix = -total * maxima.hessian
     if is_kinked and is_valid.any():  # Curvature says nothing there.
         rows = is_valid.nonzero()[0]
-        matrix[..., rows] = total * _score_variance(likelihood, maxima.theta, rows)
+        matrix[..., rows] = likelihood.count * _score_variance(likelihood, maxima.theta, rows)
     # Scalars are far quicker than arrays of one number.
     which: Numbers = 0 if likelihood.samples == 1 else slice(None)
     lower, pivots, is_definite = factorise([list(row) for row in matrix[..., which]])
@@ -87,7 +88,7 @@ def _score_variance(likelihood: Likelihood, theta: Array, rows: Array) -> Array:
             point = [np.full(group.length, value) for value in theta[:, row]]
             scores = stacked(each.surface(point, np.arange(group.length)).gradient, (group.length,))
             weighted = scores if group.counts is None else scores * group.counts
-            result[..., place] += weighted @ scores.T / likelihood.total
+            result[..., place] += weighted @ scores.T / likelihood.count
     return result
 
 

@@ -18,7 +18,7 @@ from ...numerics.newton import ROUNDING
 from ..density import Density
 from .censoring import BOUNDS, bounds_of
 from .coordinates import Coordinates
-from .observations import Kind
+from .observations import Kind, Observations
 from .terms import Averages, Function, Term, pairs
 
 REACH = 5  # The outermost nodes are then within 1e-100 of a finite end, or 1e50 lengths out.
@@ -27,6 +27,7 @@ AGREEMENT = 1e-5  # Halving the spacing squares the error, so this leaves 1e-10.
 LENGTHS = np.exp(np.arange(-60.0, 61, 2))  # The decay of a tail is looked for on these scales.
 NEGLIGIBLE = 1e-17
 TAIL_TERMS = 200
+RUNS = 300  # Of each sort. The mean log-probability then keeps ten digits.
 MAX_TERMS = 1_000_000
 _NODE, _LENGTH = sp.Dummy("node", positive=True), sp.Dummy("length", positive=True)
 
@@ -110,7 +111,39 @@ def integrated_term(
         Averages(functools.partial(kernels, derivatives), lambda *values: list(values[size:]))
         for derivatives in (False, True)
     )
-    return Term(None, height, surface, cost=TAIL_TERMS)
+    is_smooth = not (density.discrete or density.support_moves or kinks(density.expression))
+    condense = _by_gauss_rules if is_smooth else Observations.merged
+    return Term(None, height, surface, TAIL_TERMS, condense)
+
+
+def _by_gauss_rules(observations: Observations) -> Observations:
+    """Of very many bounds, each narrow run replaced by two with the same first three moments.
+
+    The log-probability is smooth in the bound, so the error goes as the fourth power of the width.
+    """
+    merged = observations.merged()
+    if len(merged.columns) > 1 or merged.length < 10 * RUNS:
+        return merged
+    bounds, length = merged.values[0][0], merged.length
+    # A run is short in number, in width, and compared with its distance from either extreme.
+    from_end = np.geomspace(1, length / 2, RUNS).astype(int)
+    distances = bounds[1] - bounds[0], bounds[-1] - bounds[0]
+    spaced = bounds[0] + np.r_[np.linspace(*distances, RUNS), np.geomspace(*distances, RUNS // 2)]
+    cuts = np.r_[0, from_end, length - from_end, bounds.searchsorted(spaced)]
+    firsts = np.unique(cuts[cuts < length])
+    runs = merged.in_blocks(firsts)
+    deviations = bounds - runs.values[0][0].repeat(np.diff(firsts, append=length))
+    variance, third = (
+        merged.rebuilt([deviations[None] ** power], merged.counts).in_blocks(firsts).values[0]
+        for power in (2, 3)
+    )
+    shift = np.nan_to_num(third / variance / 2)
+    reach = np.sqrt(variance + shift**2)
+    share = np.nan_to_num((1 - shift / reach) / 2, nan=0.5)[0]
+    nodes = runs.values[0] + shift + np.array([reach, -reach])
+    return merged.rebuilt(
+        [np.hstack(list(nodes))], np.r_[share * runs.counts, (1 - share) * runs.counts]
+    )
 
 
 def _integrated(

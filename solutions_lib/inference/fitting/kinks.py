@@ -45,23 +45,33 @@ def through_smoothing(terrain: Terrain, start: Array) -> tuple[Terrain, Climbs]:
 
 def along_kinks(terrain: Terrain, start: Array, index: int) -> Climbs:
     """Climbs with one coordinate held at the corners that the observations make."""
+    sides = (-1, 1) if terrain.likelihood.compiled.density.has_moving_jump else (0,)
+    return joined([_beside_corners(terrain, start, index, side) for side in sides])
+
+
+def _beside_corners(terrain: Terrain, start: Array, index: int, side: int) -> Climbs:
+    """At a jump either side may be the higher, so the pins can be a rounding to one ``side``."""
+
+    def pinned(on: Terrain, start: Array, corners: Array) -> Climbs:
+        return on.pinned(start, {index: corners + side * 2 * np.spacing(np.abs(corners))})
+
     likelihood, exact = terrain.likelihood, terrain.likelihood.exact
     assert exact is not None
     corners_of = likelihood.landmarks.locations[index]
     corners = corners_of(*exact.columns)
     if exact.length <= ALL_CORNERS:
         shape = likelihood.samples, exact.length
-        return terrain.pinned(start, {index: np.broadcast_to(np.sort(corners, axis=1), shape)})
+        return pinned(terrain, start, np.broadcast_to(np.sort(corners, axis=1), shape))
     ordered = exact.sorted_by(corners)
     corners = corners_of(*ordered.columns)[0]
     firsts = np.r_[0, np.flatnonzero(corners[1:] != corners[:-1]) + 1]  # Of each distinct corner.
 
     def on_condensed(picks: Array, start: Array) -> Climbs:
         rough = terrain.with_likelihood(likelihood.with_exact(_condensed(ordered, firsts, picks)))
-        return rough.pinned(start, {index: corners[None, firsts[picks]]})
+        return pinned(rough, start, corners[None, firsts[picks]])
 
     def on_whole(picks: Array, start: Array) -> Climbs:
-        return terrain.pinned(start, {index: corners[None, firsts[picks]]})
+        return pinned(terrain, start, corners[None, firsts[picks]])
 
     count = len(firsts)
     stride = -(-count // (2 * SIDE))

@@ -18,6 +18,7 @@ from .compiled import Arithmetic, CompiledDensity, compiled
 from .observations import Kind, Observations, thinned
 from .terms import PRECISE_DIGITS, Averages, Term, pairs
 
+MAX_DIVISOR = 1e8  # With more, one observation in a table would count for less than a tolerance.
 PRECISE_ROUNDING = 20 * 10.0**-PRECISE_DIGITS
 
 
@@ -39,7 +40,8 @@ class Likelihood:
 
     Attributes:
         samples: how many samples there are.
-        total: the number of observations in each.
+        count: the number of observations in each.
+        total: the same, up to a limit.
     """
 
     arithmetic = Arithmetic.FLOAT
@@ -48,7 +50,8 @@ class Likelihood:
         self.compiled, self.groups = compiled, list(groups)
         self.coordinates, self.landmarks = compiled.coordinates, compiled.landmarks
         self.samples = len(self.groups[0].values[0])
-        self.total = sum(group.total for group in self.groups)
+        self.count = sum(group.total for group in self.groups)
+        self.total = min(self.count, MAX_DIVISOR)
         self._terms = [compiled.term(group.kind, self.arithmetic) for group in self.groups]
         self.needs_data = any(term.surface.kernels for term in self._terms)
 
@@ -56,8 +59,8 @@ class Likelihood:
     def _parts(self) -> list[_Part]:
         parts = []
         for group, term in zip(self.groups, self._terms, strict=True):
-            if term.cost > 1 and self.samples == 1:
-                group = group.merged()
+            if term.condense and self.samples == 1:
+                group = term.condense(group)
             statistics = group.means(term.statistics, (), slice(None)) if term.statistics else []
             parts.append(_Part(group, term, [np.atleast_1d(s) for s in statistics]))
         return parts
@@ -148,7 +151,7 @@ class Likelihood:
         return [np.hstack(parts) for parts in zip(*tables, strict=True)]
 
     def _mean(self, results: list[list[Numbers]]) -> list[Numbers]:
-        if len(results) == 1:
+        if len(results) == 1 and self.count == self.total:
             return results[0]
         shares = [group.total / self.total for group in self.groups]
         return [

@@ -17,10 +17,14 @@ BATCH_OF_DATA, BATCH_OF_STATISTICS, BATCH_WITH_KINKS = 30_000, 150_000, 4000
 
 
 @np.errstate(all="ignore")
-def maximise(likelihood: Likelihood, held: Mapping[int, float] | None = None) -> Maxima:
-    """The maximum for each sample, with the parameters in ``held`` at the given values."""
+def maximise(
+    likelihood: Likelihood, held: Mapping[int, float] | None = None, hints: Array | None = None
+) -> Maxima:
+    """The maximum for each sample, with the parameters in ``held`` at the given values.
+
+    ``hints`` are points to start from as well, shaped (parameters, samples, points).
+    """
     held = held or {}
-    likelihood = likelihood.keeping(held) if held else likelihood
     low, high = likelihood.coordinates.box(likelihood.groups)
     is_excluded: Any = (low > high).any(axis=0)
     if is_excluded.any() and not held:
@@ -32,11 +36,17 @@ def maximise(likelihood: Likelihood, held: Mapping[int, float] | None = None) ->
         is_excluded |= (value < low[index]) | (value > high[index])
         low[index] = high[index] = value
     if likelihood.samples == 1:
-        maxima = _maximise_batch(likelihood, low, high, bool(held))
+        maxima = _maximise_batch(likelihood, low, high, bool(held), hints)
     else:
         batches: list[Any] = list(_batches(likelihood, low, high))
         parts = [
-            _maximise_batch(likelihood.of_samples(rows), low[:, rows], high[:, rows], bool(held))
+            _maximise_batch(
+                likelihood.of_samples(rows),
+                low[:, rows],
+                high[:, rows],
+                bool(held),
+                None if hints is None else hints[:, rows],
+            )
             for rows in batches
         ]
         maxima = Maxima(*(np.concatenate(field, axis=-1) for field in zip(*parts, strict=True)))
@@ -45,6 +55,16 @@ def maximise(likelihood: Likelihood, held: Mapping[int, float] | None = None) ->
                 *(field.take(np.concatenate(batches).argsort(), -1) for field in maxima)
             )
     maxima.height[is_excluded] = -np.inf
+    return maxima
+
+
+def maximise_under_null(likelihood: Likelihood, held: Mapping[int, float], hints: Array) -> Maxima:
+    """The maximum with some parameters held, for a likelihood that is regular at its peak."""
+    maxima = maximise(likelihood.keeping(range(len(hints))), held, hints)
+    if not likelihood.coordinates.are_parameters:
+        # Every start may have left some datum outside the support, which in a box none can.
+        for row in (~np.isfinite(maxima.height)).nonzero()[0].tolist():
+            maxima.put(row, maximise(likelihood.of_samples(np.array([row])).keeping(held), held))
     return maxima
 
 
@@ -64,15 +84,18 @@ def _batches(likelihood: Likelihood, low: Array, high: Array) -> Iterator[slice 
         yield from (rows[first : first + step] for first in range(0, len(rows), step))
 
 
-def _maximise_batch(likelihood: Likelihood, low: Array, high: Array, is_restricted: bool) -> Maxima:
+def _maximise_batch(
+    likelihood: Likelihood, low: Array, high: Array, is_restricted: bool, hints: Array | None
+) -> Maxima:
     search = Search(likelihood, low, high)
-    climbs = search.run(likelihood.has_one_maximum and not is_restricted)
+    climbs = search.run(hints)
     terrain = search.terrain
     best, rival = best_and_rival(terrain, climbs)
     if not is_restricted and (is_impossible := best.height[:, 0] == -np.inf).any():
         raise ValueError(
             f"The data {_extent(likelihood, is_impossible)}, and have likelihood zero wherever it "
-            "was tried. Look for a value at which the density vanishes, such as an exact 0."
+            f"was tried. Look for a value{' or covariate' * bool(likelihood.groups[0].covariates)} "
+            "at which the density vanishes, such as an exact 0."
         )
     maxima = judge(terrain, best, rival)
     maxima.height[best.height[:, 0] == -np.inf] = -np.inf

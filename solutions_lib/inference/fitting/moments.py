@@ -19,7 +19,7 @@ from ...numerics.deadline import within_deadline
 from ...numerics.expressions import Array, numeric
 from ...numerics.newton import ROUNDING, Axis
 from ..density import Density, Formula
-from ..expectations import NoClosedFormError, expectation
+from ..expectations import expectation
 from ..law import Law
 from ..tables import Table
 from .compiled import compiled
@@ -35,7 +35,7 @@ DIFFERENCE = 1e-5  # In units. For a central difference this is the cube root of
 LAST_STEP = 1e-7  # In units. Newton's method squares it, and the slopes are good to 1e-10.
 SINGULAR = 1e-9  # A determinant this small is the error of the slopes.
 MAX_CANCELLATION = 1e6  # Raw moments that cancel by more are taken in extended precision.
-CLOSED_FORM_SECONDS = 2.0  # Quadrature would solve dozens of problems in this time.
+CLOSED_FORM_SECONDS = 1.0  # For each moment. Quadrature would solve several problems in this time.
 
 _CENTRE, _SPREAD = sp.Dummy("centre", real=True), sp.Dummy("spread", positive=True)
 Functions: TypeAlias = tuple[sp.Expr, ...]
@@ -100,7 +100,10 @@ def match_moments(
         )
     theta, slopes = solution
     products = tuple(f * g for f in functions for g in functions)
-    second = _model_means(density, products, centre, spread)(theta).reshape(len(axes), -1)
+    is_closed = _closed_means(density, functions) is not None
+    second = _model_means(density, products, centre, spread, is_closed)(theta).reshape(
+        len(axes), -1
+    )
     covariance = (second - np.outer(target, target)) / np.outer(scale, scale)
     stretch = np.array([a.stretch(t)[0] * a.unit for a, t in zip(axes, theta, strict=True)])
     influence = stretch[:, None] * np.linalg.inv(slopes)
@@ -186,10 +189,12 @@ def _starts(likelihood: Likelihood, axes: list[Axis]) -> Iterator[Array]:
         )
 
 
-def _model_means(density: Density, functions: Functions, centre: float, spread: float) -> Means:
+def _model_means(
+    density: Density, functions: Functions, centre: float, spread: float, may_be_closed: bool = True
+) -> Means:
     """From the parameters to the means of the functions; not finite where they diverge."""
     is_delicate = (abs(centre) / spread) ** (2 * len(density.parameters)) > MAX_CANCELLATION
-    closed = _compiled_means(density, functions, is_delicate)
+    closed = _compiled_means(density, functions, is_delicate) if may_be_closed else None
 
     def by_formula(theta: Array) -> Array:
         assert closed is not None
@@ -218,14 +223,18 @@ def _compiled_means(density: Density, functions: Functions, is_delicate: bool) -
 
 @functools.lru_cache(maxsize=256)
 def _closed_means(density: Density, functions: Functions) -> list[sp.Expr] | None:
+    # Only a closed form has values between integers, so there it is worth any wait.
+    is_needed = any(p.is_integer for p in density.parameters.values())
+
+    def kernel_mean(kernel: sp.Expr) -> sp.Expr:
+        work = functools.partial(expectation, density, kernel, *density.support)
+        return work() if is_needed else within_deadline(work, CLOSED_FORM_SECONDS)
+
     def mean(function: sp.Expr) -> sp.Expr:
         products = separate(sp.expand(function) if function.has(_CENTRE) else function, [density.x])
-        return sp.Add(
-            *(f * (1 if k == 1 else expectation(density, k, *density.support)) for f, k in products)
-        )
+        return sp.Add(*(factor * (1 if k == 1 else kernel_mean(k)) for factor, k in products))
 
-    if any(p.is_integer for p in density.parameters.values()):
-        return list(map(mean, functions))  # Only a closed form has values between integers.
-    with contextlib.suppress(NoClosedFormError, TimeoutError):
-        return within_deadline(lambda: list(map(mean, functions)), CLOSED_FORM_SECONDS)
-    return None
+    try:
+        return list(map(mean, functions))
+    except (ValueError, TimeoutError):
+        return None

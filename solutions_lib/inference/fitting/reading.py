@@ -40,17 +40,23 @@ def read(
             bounds = density.checked_data(kinds[kind])[None]
         else:
             bounds = np.asarray(kinds[kind], dtype=float).reshape(sizes[kind], -1).T
+        if np.array_equal(tallies[kind], np.zeros(sizes[kind])) and len(sizes) > 1:
+            continue
         own = {name: column[kind] for name, column in columns.items()}
         groups += _groups(density, kind, tuple(bounds[:, None]), tallies[kind], own)
     if not any(group.says_something for group in groups):
-        raise ValueError("The data say nothing: every censored value allows the whole support.")
+        raise ValueError(
+            "The data say nothing: each has a count of 0, or allows the whole support."
+        )
     return groups
 
 
 def _declared_covariates(density: Density, covariates: Any) -> dict[str, Any]:
     """The values of each of the model's covariates, in the model's order."""
     names = [covariate.name for covariate in density.covariates]
-    if covariates is not None and not hasattr(covariates, "keys"):
+    if covariates is not None and not (
+        isinstance(covariates, Mapping) or hasattr(covariates, "columns")
+    ):
         example = names[0] if names else "z"
         raise ValueError(f'Give the covariates by name, as in covariates={{"{example}": [...]}}.')
     given = {} if covariates is None else {plain_name(str(k)): covariates[k] for k in covariates}
@@ -76,7 +82,7 @@ def _by_kind(given: Any, sizes: dict[Kind, int], what: str) -> dict[Kind, Any]:
         filled = {name for name, values in given.items() if np.size(values)}
         if filled == {kind.value for kind in sizes}:
             return {kind: given[kind.value] for kind in sizes}
-    example = ", ".join(f'"{kind.value}": [{size} values]' for kind, size in sizes.items())
+    example = ", ".join(f'"{kind.value}": [a list of {size}]' for kind, size in sizes.items())
     raise ValueError(
         f"CensoredData groups its values by kind and forgets their first order, so give the {what} "
         f"in the same groups: {{{example}}}."

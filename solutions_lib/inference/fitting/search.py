@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from ...numerics.expressions import Array
-from ...numerics.newton import Climbs, stacked
+from ...numerics.newton import FAR, Climbs, stacked
 from . import starts
 from .kinks import along_kinks, from_kinks, through_smoothing
 from .likelihood import Likelihood
@@ -38,8 +38,14 @@ class Search:
             if index not in free:
                 self.grids[index] = low[index, :, None]
 
-    def run(self, has_one_maximum: bool) -> Climbs:
-        """All the climbs, as (..., samples, starts)."""
+    def run(self, hints: Array | None = None) -> Climbs:
+        """All the climbs, as (..., samples, starts).
+
+        ``hints`` are further starts, near a maximum that is known to be off the support's edges.
+        """
+        has_one_maximum = self.likelihood.has_one_maximum and len(self.terrain.free) == len(
+            self.grids
+        )
         terrain, moving = self.terrain, self.likelihood.coordinates.moving
         start = self._starts(1 if has_one_maximum else STARTS)
         first = start[..., :1]
@@ -54,14 +60,22 @@ class Search:
         if self.rough is not self.likelihood:
             start = self._distinct(terrain.with_likelihood(self.rough).climb(start), start)
             first = start[..., :1]
+        if hints is not None:
+            start = np.concatenate([start, self._within_box(hints)], axis=2)
         smooth = terrain.climb(start)
         if (infinite := smooth.height == np.inf).any():
             # Inside the box, and with finite statistics, an infinite likelihood is an overflow.
             smooth.height[infinite & self.likelihood.has_finite_statistics[:, None]] = -np.inf
-        found = [smooth, *self._on_edges(terrain)]
+        found = [smooth, *(self._on_edges(terrain) if hints is None else ())]
         found += [along_kinks(terrain, first, index) for index in self.kinked]
         integers = [i for i in self.landmarks.integers if i in terrain.free]
         return self._rounded(joined(found), integers) if integers else joined(found)
+
+    def _within_box(self, hints: Array) -> Array:
+        """The hints with held coordinates at their values, and unused if outside the box."""
+        low, high = self.terrain.low[..., None], self.terrain.high[..., None]
+        is_inside = ((low == high) | ((hints > low) & (hints < high))).all(axis=0)
+        return np.where(is_inside, np.where(low == high, low, hints), np.nan)
 
     def _starts(self, count: int) -> Array:
         screening = self.rough
@@ -144,4 +158,8 @@ class Search:
         found = joined([self.terrain.pinned(best.point, pin) for pin in pins])
         has_no_top = np.isinf(self.terrain.high[integers, :, None])
         found.drift[integers] = np.maximum(best.drift[integers], 0) * has_no_top
+        # Where the real value ran off, its neighbours are no peak either.
+        has_run_off = ~best.settled & (has_no_top & (best.travel[integers] > FAR)).any(axis=0)
+        found.settled[:] &= ~has_run_off
+        found.travel[:], found.gain[:] = best.travel * has_run_off, best.gain
         return found

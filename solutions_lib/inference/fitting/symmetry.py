@@ -41,8 +41,9 @@ def symmetry_of(log_density: sp.Expr, columns: list[Ranged], coordinates: list[R
     # The identities hold wherever the formula has a value, so x need not be within the support.
     points = probe_points(symbols, count, decades=1)
     values = np.array([[float(point[s]) for point in points] for s in symbols])
-    slopes = numeric(symbols, [derivative(log_density, s) for s in moving])(*values)
-    slopes = stacked(list(slopes), (count,))
+    formulas = [log_density, *(derivative(log_density, s) for s in moving)]
+    results = stacked(list(numeric(symbols, formulas)(*values)), (count,))
+    slopes = np.where(np.isfinite(results[0]), results[1:], np.nan)
     scaled = slopes * values[: len(moving)]
     dimensions = _solution(scaled[1:], -1 - scaled[0])
     return Symmetry(

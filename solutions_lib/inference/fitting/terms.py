@@ -14,6 +14,7 @@ import numpy as np
 import sympy as sp
 
 from ...numerics.expressions import derivative, linear_root, numeric, readable
+from .observations import Observations
 
 Function: TypeAlias = Callable[..., Any]
 Compiler: TypeAlias = Callable[[Sequence[sp.Symbol], list[sp.Expr]], Function]
@@ -43,12 +44,14 @@ class Term(NamedTuple):
         height: gives the sum of the sizes of the height's parts, and the height.
         surface: gives these, the gradient, and the Hessian's entries in the order of ``pairs``.
         cost: how many values are computed for each observation.
+        condense: if that is many, from one sample's observations to fewer with the same means.
     """
 
     statistics: Function | None
     height: Averages
     surface: Averages
     cost: int = 1
+    condense: Callable[[Observations], Observations] | None = None
 
 
 def pairs(size: int) -> list[tuple[int, int]]:
