@@ -52,9 +52,11 @@ class Model:
         covariates: Iterable[str | Ranged] | Mapping[str, Range] | None = None,
     ):
         make = functools.partial(Density, density, support, parameters, discrete, known)
-        self._density = with_covariates(make, covariates) if covariates else make()
-        if not covariates:
+        if covariates is None:
+            self._density = make()
             check_total_mass(self._density)
+        else:
+            self._density = with_covariates(make, covariates)
 
     @property
     def density(self) -> sp.Expr:
@@ -165,7 +167,7 @@ class Model:
         known |= {str(old): value for old, value in swaps.items() if value.is_number}
         covariates = [c for c in self._density.covariates if c not in swaps]
         density = substituted(self.density, swaps)
-        return Model(density, (low, high), kept | new, self.discrete, known, covariates)
+        return Model(density, (low, high), kept | new, self.discrete, known, covariates or None)
 
     def posterior(
         self, prior: Any, data: Any, counts: Any = None, covariates: Any = None

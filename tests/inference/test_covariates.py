@@ -14,9 +14,7 @@ LINE = {"a": REAL, "b": REAL}
 POISSON = Model(
     "exp(x*(a + b*z) - exp(a + b*z))/factorial(x)", POSITIVE, LINE, True, covariates=["z"]
 )
-EXPOSED = Model(
-    "(r*t)^x*exp(-r*t)/factorial(x)", POSITIVE, {"r": POSITIVE}, True, covariates=["t"]
-)
+EXPOSED = Model("(r*t)^x*exp(-r*t)/factorial(x)", POSITIVE, {"r": POSITIVE}, True, covariates=["t"])
 EVENTS, STEPS = np.array([1, 0, 3, 4, 9, 13]), np.arange(6.0)
 Z = np.random.default_rng(0).uniform(0, 5, 41)
 Y = 1 + 2 * Z + np.random.default_rng(1).normal(size=41)
@@ -100,7 +98,7 @@ def test_intervals_and_predictions_with_years_as_the_covariate():
 
 def test_a_curve_by_least_squares():
     y = 7 * Z / (0.8 + Z) + np.random.default_rng(3).normal(0, 0.2, 41)
-    best = optimize.curve_fit(lambda z, a, b: a * z / (b + z), Z, y)[0]
+    best = optimize.curve_fit(lambda z, a, b: a * z / (b + z), Z, y, p0=(7, 0.8))[0]
     fit = normal_around("a*z/(b + z)", LINE).fit(y, covariates={"z": Z})
     assert numbers(fit.estimate)[:2] == pytest.approx(best, rel=1e-5)
 

@@ -5,6 +5,7 @@ The range is cut at the density's centres and kinks. Each piece gets a double-ex
 integrand symbolically, so the derivatives are right even where an end moves with a parameter.
 """
 
+import enum
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -23,13 +24,19 @@ from .terms import Averages, Function, Term, pairs
 
 REACH = 5  # The outermost nodes are then within 1e-100 of a finite end, or 1e50 lengths out.
 SPACINGS = [1 / 8, 1 / 16, 1 / 32, 1 / 64, 1 / 128]
-AGREEMENT = 1e-5  # Halving the spacing squares the error, so this leaves 1e-10.
+AGREEMENT = 1e-7  # Halving the spacing nearly squares the error, so this leaves about 1e-12.
 LENGTHS = np.exp(np.arange(-60.0, 61, 2))  # The decay of a tail is looked for on these scales.
 NEGLIGIBLE = 1e-17
 TAIL_TERMS = 200
-RUNS = 300  # Of each sort. The mean log-probability then keeps ten digits.
+RUNS = 300  # Of each sort. The mean log-probability then keeps about nine digits.
 MAX_TERMS = 1_000_000
 _NODE, _LENGTH = sp.Dummy("node", positive=True), sp.Dummy("length", positive=True)
+
+
+class _Wanted(enum.Enum):
+    ROUGH_HEIGHT = enum.auto()
+    HEIGHT = enum.auto()
+    SURFACE = enum.auto()
 
 
 class _Exceeds(sp.Function):
@@ -78,8 +85,8 @@ class _Integrand:
         self._plain = numeric(arguments, [log, jacobian])
         self._whole = numeric(arguments, [log, jacobian, *first, *second])
 
-    def __call__(self, derivatives: bool, *arguments: Any) -> tuple[Array, list[Array]]:
-        log, *factors = (self._whole if derivatives else self._plain)(*arguments)
+    def __call__(self, wanted: _Wanted, *arguments: Any) -> tuple[Array, list[Array]]:
+        log, *factors = (self._whole if wanted is _Wanted.SURFACE else self._plain)(*arguments)
         log = log + np.zeros(np.broadcast_shapes(*map(np.shape, arguments)))
         # A node that rounds onto a singular end, or lies in an empty piece, has no weight.
         return np.where((log < np.inf) & (factors[0] > 0), log, -np.inf), factors
@@ -95,10 +102,8 @@ def integrated_term(
     size = len(coordinates.symbols)
     wall = numeric(arguments, coordinates.wall(*bounds_of(kind)))
 
-    def kernels(derivatives: bool, *values: Any) -> list[Array]:
-        shift, (total, *parts), error = sums(
-            derivatives, [np.asarray(v)[..., None] for v in values]
-        )
+    def kernels(wanted: _Wanted, *values: Any) -> list[Array]:
+        shift, (total, *parts), error = sums(wanted, [np.asarray(v)[..., None] for v in values])
         height = shift + np.log(total) + wall(*values)
         gradient = [part / total for part in parts[:size]]
         hessian = [
@@ -107,13 +112,13 @@ def integrated_term(
         ]
         return [np.abs(height) + error / ROUNDING, height, *gradient, *hessian]
 
-    height, surface = (
-        Averages(functools.partial(kernels, derivatives), lambda *values: list(values[size:]))
-        for derivatives in (False, True)
+    rough_height, height, surface = (
+        Averages(functools.partial(kernels, wanted), lambda *values: list(values[size:]))
+        for wanted in _Wanted
     )
     is_smooth = not (density.discrete or density.support_moves or kinks(density.expression))
     condense = _by_gauss_rules if is_smooth else Observations.merged
-    return Term(None, height, surface, TAIL_TERMS, condense)
+    return Term(None, rough_height, height, surface, TAIL_TERMS, condense)
 
 
 def _by_gauss_rules(observations: Observations) -> Observations:
@@ -152,7 +157,7 @@ def _integrated(
     coordinates: Coordinates,
     kind: Kind,
     arguments: list[sp.Symbol],
-) -> Callable[[bool, list[Array]], _Sums]:
+) -> Callable[[_Wanted, list[Array]], _Sums]:
     pieces = []
     for start, stop in _pieces(density, kind):
         is_tail = bool(start.is_infinite or stop.is_infinite)
@@ -163,13 +168,13 @@ def _integrated(
         integrand = _Integrand(log, coordinates.rewrite(jacobian), names, coordinates.symbols)
         pieces.append((is_tail, integrand))
 
-    def sums(derivatives: bool, values: list[Array]) -> _Sums:
+    def sums(wanted: _Wanted, values: list[Array]) -> _Sums:
         lengths = [_decay_length(f, values) if is_tail else 1.0 for is_tail, f in pieces]
-        for spacing in SPACINGS if derivatives else SPACINGS[:1]:
+        for spacing in SPACINGS[:1] if wanted is _Wanted.ROUGH_HEIGHT else SPACINGS:
             parts = []
             for (is_tail, integrand), length in zip(pieces, lengths, strict=True):
                 nodes, log_weights = _rule(is_tail, spacing)
-                log, factors = integrand(derivatives, nodes, length, *values)
+                log, factors = integrand(wanted, nodes, length, *values)
                 parts.append((log + log_weights, factors))
             shift, terms = _weighted(parts)
             total = sum(term[0].sum(axis=-1) for term in terms)
@@ -226,7 +231,7 @@ def _rule(is_tail: bool, spacing: float) -> tuple[Array, Array]:
 
 def _decay_length(integrand: _Integrand, values: list[Array]) -> Array:
     """The distance from a tail's start at which most of its mass lies."""
-    log, _ = integrand(False, LENGTHS, 1.0, *values)
+    log, _ = integrand(_Wanted.HEIGHT, LENGTHS, 1.0, *values)
     return np.asarray(LENGTHS[(log + np.log(LENGTHS)).argmax(axis=-1)])[..., None]
 
 
@@ -247,7 +252,7 @@ def _summed(
     coordinates: Coordinates,
     kind: Kind,
     arguments: list[sp.Symbol],
-) -> Callable[[bool, list[Array]], _Sums]:
+) -> Callable[[_Wanted, list[Array]], _Sums]:
     low, high = map(coordinates.rewrite, density.support)
     if low.is_infinite and kind is not Kind.INTERVAL:
         raise ValueError(
@@ -256,28 +261,28 @@ def _summed(
     integrand = _Integrand(log_density, sp.S.One, [density.x, *arguments], coordinates.symbols)
     ends: Function = numeric(arguments, [low, high, *bounds_of(kind)])
 
-    def over(first: Array, last: Array, derivatives: bool, values: list[Array]) -> _Sums:
+    def over(first: Array, last: Array, wanted: _Wanted, values: list[Array]) -> _Sums:
         """The error is the share of the last term."""
         length = np.nanmax(last - first, initial=0) + 1
         if length > MAX_TERMS:
             raise ValueError(f"A censored range holds more than the limit of {MAX_TERMS:,} values.")
         points = first + np.arange(length)
-        log, factors = integrand(derivatives, points, *values)
+        log, factors = integrand(wanted, points, *values)
         shift, (terms,) = _weighted([(np.where(points <= last, log, -np.inf), factors)])
         totals = [term.sum(axis=-1) for term in terms]
         return _Sums(shift, totals, terms[0][..., -1] / totals[0])
 
-    def sums(derivatives: bool, values: list[Array]) -> _Sums:
+    def sums(wanted: _Wanted, values: list[Array]) -> _Sums:
         least, most, lower, upper = ends(*values)
         first, last = np.maximum(lower, np.ceil(least)), np.minimum(upper, most)
         if kind is not Kind.RIGHT:
-            return over(first, last, derivatives, values)._replace(error=np.zeros(()))
+            return over(first, last, wanted, values)._replace(error=np.zeros(()))
         # A tail that dies quickly is summed. Any other is large enough to be 1 minus the rest.
-        tail = over(first, np.minimum(last, first + TAIL_TERMS), derivatives, values)
+        tail = over(first, np.minimum(last, first + TAIL_TERMS), wanted, values)
         is_whole = (tail.error < NEGLIGIBLE) & ~np.any(high.has(*coordinates.symbols))
         if is_whole.all():
             return tail
-        rest = over(np.ceil(least), first - 1, derivatives, values)
+        rest = over(np.ceil(least), first - 1, wanted, values)
         others = [-np.nan_to_num(np.exp(rest.shift)) * total for total in rest.totals]
         others[0] = 1 + others[0]
         totals = [np.where(is_whole, *pair) for pair in zip(tail.totals, others, strict=True)]

@@ -162,9 +162,15 @@ class Likelihood:
     def heights(self, point: Sequence[Array], rows: Array, cautious: bool = True) -> Array:
         """The heights on a grid. ``rows`` numbers the samples, and broadcasts with the point.
 
-        A ``cautious`` height is lowered by its rounding error, which must not look like a peak.
+        A ``cautious`` height is for choosing starts. It may be rough, and it is lowered by its
+        error, which must not look like a peak.
         """
-        size, height = self._mean([p.results(p.term.height, point, rows) for p in self._parts])
+        size, height = self._mean(
+            [
+                part.results(part.term.rough_height if cautious else part.term.height, point, rows)
+                for part in self._parts
+            ]
+        )
         if cautious and self.has_finite_statistics.all():
             height = height - ROUNDING / 4 * size
         return np.fmax(height, np.full(np.broadcast(*point).shape, -np.inf))
@@ -172,7 +178,7 @@ class Likelihood:
     def surface(self, point: Vector, rows: Numbers) -> Surface:
         """The height and its derivatives at one point for each of the samples in ``rows``."""
         size, height, gradient, hessian = self._derivatives(point, rows)
-        return Surface(height, ROUNDING * (1 + size), gradient, hessian)
+        return Surface(height, ROUNDING * (self.count / self.total + size), gradient, hessian)
 
     def _derivatives(self, point: Vector, rows: Numbers) -> tuple[Any, Any, Vector, list[Vector]]:
         size, height, *rest = self._mean(

@@ -32,7 +32,9 @@ def read(
     # CensoredData has no public way to read it.
     kinds = {kind: getattr(data, f"_{kind.value}") for kind in Kind}
     sizes = {kind: len(values) for kind, values in kinds.items() if len(values)}
-    tallies = dict.fromkeys(sizes) if counts is None else _by_kind(counts, sizes, "counts")
+    tallies: dict[Kind, Any] = (
+        dict.fromkeys(sizes) if counts is None else _by_kind(counts, sizes, "counts")
+    )
     columns = {name: _by_kind(given[name], sizes, f"values of {name}") for name in given}
     groups = []
     for kind in sizes:
@@ -40,7 +42,7 @@ def read(
             bounds = density.checked_data(kinds[kind])[None]
         else:
             bounds = np.asarray(kinds[kind], dtype=float).reshape(sizes[kind], -1).T
-        if np.array_equal(tallies[kind], np.zeros(sizes[kind])) and len(sizes) > 1:
+        if counts is not None and np.array_equal(tallies[kind], np.zeros(sizes[kind])):
             continue
         own = {name: column[kind] for name, column in columns.items()}
         groups += _groups(density, kind, tuple(bounds[:, None]), tallies[kind], own)

@@ -41,6 +41,7 @@ class Term(NamedTuple):
 
     Attributes:
         statistics: from the columns to the kernels that are free of parameters, if any.
+        rough_height: like ``height``, and good enough to choose starts by.
         height: gives the sum of the sizes of the height's parts, and the height.
         surface: gives these, the gradient, and the Hessian's entries in the order of ``pairs``.
         cost: how many values are computed for each observation.
@@ -48,6 +49,7 @@ class Term(NamedTuple):
     """
 
     statistics: Function | None
+    rough_height: Averages
     height: Averages
     surface: Averages
     cost: int = 1
@@ -89,7 +91,8 @@ def formula_term(
         )
 
     summary = compiler(columns, statistics) if statistics else None
-    return Term(summary, averages(outputs[:1]), averages(outputs))
+    height = averages(outputs[:1])
+    return Term(summary, height, height, averages(outputs))
 
 
 def separate(formula: sp.Expr, columns: Sequence[sp.Symbol]) -> Products:
