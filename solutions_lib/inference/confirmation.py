@@ -1,5 +1,6 @@
 """A closed form for one integral, returned only after quadrature has confirmed it."""
 
+import cmath
 import functools
 import itertools
 import math
@@ -90,9 +91,11 @@ class _Confirmation:
         self.variables = symbols - {density.x} | set(density.unknowns)
 
     def _points(self, count: int, *conditions: sp.Basic, decades: int = 0) -> list[Point]:
-        return probe_points(
-            self.variables, count, [*self.span.conditions, *conditions], decades=decades
-        )
+        required = [*self.span.conditions, *self.density.constraints, *conditions]
+        try:
+            return probe_points(self.variables, count, required, decades=decades)
+        except ValueError:
+            raise self._failure(": no values were found at which to confirm one") from None
 
     def _quadrature(self, point: Point, function: sp.Expr) -> float:
         law = Law(self.density, {s.name: float(value) for s, value in point.items()})
@@ -145,12 +148,16 @@ class _Confirmation:
         points = self._points(4 * CONFIRMING_POINTS if self.variables else 1, condition)
         claims = [(point, complex(value.evalf(20, subs=point, chop=1e-30))) for point in points]
         # Quadrature cannot confirm a value that overflows, so such points go last.
-        claims.sort(key=lambda claim: abs(claim[1]) > OVERFLOW)
+        claims.sort(key=lambda claim: not abs(claim[1].real) < OVERFLOW)
         for point, claimed in claims[:CONFIRMING_POINTS]:
             found = self._quadrature(point, self.function)
             is_small = abs(found) < AGREEMENT  # Perhaps because its parts cancel.
             scale = self._quadrature(point, abs(self.function)) if is_small else abs(found)
-            if not (math.isfinite(found) and abs(claimed - found) <= AGREEMENT * scale):
+            if not (
+                math.isfinite(found)
+                and cmath.isfinite(claimed)
+                and abs(claimed - found) <= AGREEMENT * scale
+            ):
                 place = ", ".join(f"{name} = {number}" for name, number in point.items())
                 where = f" at {place}" if place else ""
                 raise self._failure(f": SymPy's {value} disagrees with quadrature{where}")

@@ -30,7 +30,14 @@ from ..numerics.opaque import Opaque
 from ..numerics.pieces import known_zeros
 from ..numerics.shift import shifted
 from .data import as_array, check_is_sequence, refuse
-from .support import Supported, has_moving_jump, listed_points, narrowed, zero_elsewhere
+from .support import (
+    Supported,
+    has_moving_jump,
+    listed_points,
+    narrowed,
+    table_constraints,
+    zero_elsewhere,
+)
 
 Formula: TypeAlias = str | float | sp.Expr
 Range: TypeAlias = tuple[End, End]
@@ -61,6 +68,8 @@ class Density:
         for name, given in (("parameters", parameters), ("known", known)):
             if not isinstance(given, Mapping | None):
                 raise ValueError(f"{name} must be a dictionary by name; got {given!r}.")
+        if callable(formula) and not isinstance(formula, sp.Basic):
+            raise ValueError('Type the density as a formula, such as "2*x", not a Python function.')
         self.discrete = discrete
         self.parameters = {
             plain_name(name): span
@@ -77,6 +86,8 @@ class Density:
         low, high = (end.xreplace(self._make_integers(ends)) for end in ends)
         names = self.known | self.parameters
         self.points = self._points(formula, names, low, high) if discrete else None
+        if discrete and self.points is None and low.is_number and high.is_number:
+            low, high = sp.ceiling(low), sp.floor(high)
         if self.points is not None and not all(point.is_integer for point in self.points):
             self.x = symbol("x", "-oo", "oo", integer=False)
         elif discrete and low == high:
@@ -87,6 +98,8 @@ class Density:
             start = low if low.is_number else 0 if low.is_nonnegative else "-oo"
             self.x = symbol("x", start, high if high.is_number else "oo", integer=discrete)
         self.typed = zero_elsewhere(parse(formula, names | {"x": self.x}))
+        if self.typed.has(sp.zoo, sp.nan):
+            raise ValueError(f"The density {formula} is undefined: it divides by 0.")
         self.expression, low, high = self._narrowed(low, high)
         self.support = low, high
         used = self.typed.free_symbols | low.free_symbols | high.free_symbols
@@ -127,6 +140,11 @@ class Density:
 
     def parse(self, formula: Formula) -> sp.Expr:
         """A formula in this density's symbols."""
+        if callable(formula) and not isinstance(formula, sp.Basic):
+            raise ValueError(
+                'A closed form needs a typed formula such as "x^2". For a Python function, use '
+                "model.at({...})."
+            )
         general = {s.name: s for s in self.unknowns}
         return parse(formula, general | self.known | self.parameters | {"x": self.x})
 
@@ -218,9 +236,22 @@ class Density:
         return any(k.has(self.x) and k.has(*parameters) for k in kinks(self.expression))
 
     @functools.cached_property
-    def log(self) -> sp.Expr:
+    def log_formula(self) -> sp.Expr:
         """The log-density as a sum, in functions that neither overflow nor cancel."""
         return log_abs(self.expression, self._is_positive)
+
+    @functools.cached_property
+    def log(self) -> sp.Expr:
+        """``log_formula``, but -oo where the parameters break the ``constraints``."""
+        return self.log_formula + sp.Piecewise((0, sp.And(*self.constraints)), (-sp.oo, True))
+
+    @functools.cached_property
+    def constraints(self) -> list[sp.Basic]:
+        """What a table asks of the parameters beyond their ranges, such as 1 - p - q ≥ 0."""
+        if not self.discrete:
+            return []
+        supported = Supported(self.expression, *self.support)
+        return table_constraints(supported, self.x, self.points, self.parameters.values())
 
     def gradient(self, formula: Formula) -> list[sp.Expr]:
         """The derivatives of a formula, in the order of ``parameters``."""
@@ -234,8 +265,8 @@ class Density:
 
     @functools.cached_property
     def score(self) -> list[sp.Expr]:
-        """The gradient of ``log``."""
-        return self.gradient(self.log)
+        """The gradient of the log-density."""
+        return self.gradient(self.log_formula)
 
     def regular_score(self) -> list[sp.Expr]:
         """The score, or a refusal where its variance is no Fisher information."""

@@ -69,7 +69,11 @@ def _can_hold(density: Density, conditions: Sequence[sp.Basic]) -> bool:
 
 
 def _joined(branches: list[tuple[sp.Expr, Case]]) -> sp.Expr:
-    return sp.Piecewise(*((value, case.condition) for value, case in branches))
+    pieces = []
+    for value, case in branches:
+        own = value.args if isinstance(value, sp.Piecewise) else [(value, sp.true)]
+        pieces += [(piece, case.condition & where) for piece, where in own]
+    return sp.Piecewise(*pieces)
 
 
 def _listed_points(density: Density, low: sp.Expr, high: sp.Expr) -> list[sp.Expr] | None:

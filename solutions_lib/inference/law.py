@@ -23,6 +23,7 @@ from .density import Density, Formula, pair
 
 Function: TypeAlias = Formula | Callable[[Array], ArrayLike]
 MASS_TOLERANCE = 1e-6
+NARROW = 1e-9  # A spread this small beside the mean feels the mean's own rounding.
 MAX_ROUNDING = 1e-4  # Of the density, where its logarithm is a difference of huge terms.
 
 
@@ -49,6 +50,9 @@ class Law:
         low, high = self.support = self._limits(density.support)
         if low > high or (low == high and not density.discrete):
             raise ValueError(f"The support from {low:g} to {high:g} is empty{self._where}.")
+        for constraint in density.constraints:
+            if self.value_of(constraint.gts - constraint.lts) < 0:
+                raise ValueError(f"The probability {constraint.gts} is negative{self._where}.")
 
     def __repr__(self) -> str:
         return f"Law({self.density.typed}{self._where})"
@@ -147,7 +151,8 @@ class Law:
                 f"The density cannot be computed to four digits{self._where}: its logarithm is a "
                 "small difference of huge terms. Use smaller values, or a normal approximation."
             )
-        limit = "" if 0 < mass < math.inf else " Mass is sought only from 1e-100 to 1e100."
+        is_extreme = any(not 1e-50 < abs(value) < 1e50 for value in self.values.values() if value)
+        limit = " Mass is sought only from 1e-100 to 1e100." if is_extreme else ""
         raise ValueError(
             f"The density does not integrate to 1: its total is {mass:.7g} {self._place}. Check "
             f"its constant, its support, and whether discrete={self.density.discrete} is right."
@@ -206,9 +211,16 @@ class Law:
         mean = self.expect(function)
         if math.isinf(mean):
             return math.inf
-        if _is_python(function):
-            return self.expect(lambda x: (_applied(function, x) - mean) ** 2)
-        return self.expect((self.density.parse(function) - sp.Rational(mean)) ** 2)
+
+        def moment(centre: float, power: int) -> float:
+            if _is_python(function):
+                return self.expect(lambda x: (_applied(function, x) - centre) ** power)
+            return self.expect((self.density.parse(function) - sp.Rational(centre)) ** power)
+
+        if (variance := moment(mean, 2)) > (NARROW * mean) ** 2:
+            return variance
+        centre = mean + moment(mean, 1)
+        return max(moment(centre, 2) - moment(centre, 1) ** 2, 0.0)
 
     def information(self) -> Array:
         """Return the Fisher information matrix of one observation."""
@@ -331,10 +343,13 @@ class Law:
 def check_total_mass(density: Density) -> None:
     """Refuse a density that is negative or does not integrate to 1, at a few parameter values."""
     low, high = density.support
-    is_possible = low <= high if density.discrete else low < high
-    if is_possible == sp.false:
-        raise ValueError(f"The support from {low} to {high} is empty.")
-    for point in probe_points(density.unknowns, 3 if density.unknowns else 1, [is_possible]):
+    conditions = [low <= high if density.discrete else low < high, *density.constraints]
+    try:
+        points = probe_points(density.unknowns, 3 if density.unknowns else 1, conditions)
+    except ValueError:
+        fault = "a probability is negative" if density.constraints else "the support is empty"
+        raise ValueError(f"At all parameter values that were tried, {fault}.") from None
+    for point in points:
         _ = Law(density, {s.name: float(value) for s, value in point.items()})._mass
 
 
@@ -358,7 +373,13 @@ def _has_steps(formula: sp.Expr) -> bool:
 
 def _applied(function: Any, x: Array) -> Array:
     """A Python function's value at each x."""
-    value = np.asarray(function(x.ravel()))
+    try:
+        value = np.asarray(function(x.ravel()))
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            "The function failed on an array of x. Write it with NumPy, as np.exp for math.exp "
+            "and np.where for if, or wrap it in np.vectorize."
+        ) from error
     if value.shape not in ((), (1,), (x.size,)):
         raise ValueError("The function must give one value for each x, as lambda x: x**2 does.")
     return np.broadcast_to(value, (x.size,)).reshape(x.shape)

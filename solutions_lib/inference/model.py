@@ -227,7 +227,7 @@ class Model:
 
         It holds where the support covers the data; ``at(...).loglik`` is -inf elsewhere.
         """
-        return self._over(readable(self._density.log), data)
+        return self._over(readable(self._density.log_formula), data)
 
     def score(self, data: Iterable[Formula] | None = None) -> sp.Matrix:
         """Return the gradient of the log-likelihood as a column, in the order of ``parameters``."""

@@ -43,7 +43,7 @@ class SampleLikelihood:
         size: the number of observations.
         cost: about how many terms one value takes.
         bounds: between these the support covers the data.
-        is_plain: whether there are neither covariates nor censored values.
+        is_plain: whether it is just the product of the density over the values.
         is_simple: whether the product over the sample is as short as one factor.
     """
 
@@ -54,7 +54,7 @@ class SampleLikelihood:
         self._rough = likelihood.thinned(16)
         self.size, self.cost = likelihood.total, likelihood.cost
         self.bounds = tuple(_unrounded(end.item()) for end in likelihood.coordinates.box(groups))
-        self.is_plain = not (likelihood.is_censored or density.covariates)
+        self.is_plain = not (likelihood.is_censored or density.covariates or density.constraints)
         self.is_simple = likelihood.has_one_maximum or not likelihood.needs_data
         # At an end of its range a formula may be 0 * log(0), so the nearest float inside stands in.
         (theta,) = density.parameters.values()

@@ -10,9 +10,20 @@ from sympy.core.relational import Relational
 from ..formulas.points import Point, probe_points
 from ..formulas.symbols import Ranged, symbol
 from ..numerics.expressions import kinks
-from ..numerics.pieces import between, cases, corners, cut, known_zeros, smooth_form, zeros
+from ..numerics.pieces import (
+    SWITCHES,
+    between,
+    cases,
+    corners,
+    cut,
+    known_zeros,
+    possible_signs,
+    smooth_form,
+    zeros,
+)
 
 WITNESSES = 4
+MAX_TABLE = 200
 BESIDE = sp.Rational(1, 10**40)  # How far from a corner its two limits are taken.
 DIGITS = 60
 CONTINUITY = 1e-8  # Limits closer than this share of the density nearby count as equal.
@@ -64,7 +75,7 @@ def narrowed(typed: Supported, x: sp.Symbol, discrete: bool) -> Supported:
     """
     density, low, high = typed
     places = corners(density, x)
-    if not places or not density.has(sp.Piecewise, sp.sign, sp.Min, sp.Max):
+    if not places or not _can_switch_off(density):
         return typed
     unknowns = sp.Tuple(*typed).free_symbols - {x}
     ends, inside = set(), []
@@ -94,6 +105,12 @@ def narrowed(typed: Supported, x: sp.Symbol, discrete: bool) -> Supported:
     return _on_integers(typed, x, start, stop, inside)
 
 
+def _can_switch_off(density: sp.Expr) -> bool:
+    """A quick test that spares a density such as exp(-|x - mu|) the search for zeros and jumps."""
+    factors = (f for f in sp.Mul.make_args(density) if not isinstance(f, sp.exp))
+    return bool(density.has(Relational, sp.sign) or any(f.has(*SWITCHES) for f in factors))
+
+
 def _on_integers(
     typed: Supported, x: sp.Symbol, start: sp.Expr, stop: sp.Expr, inside: list[Point]
 ) -> Supported:
@@ -118,14 +135,34 @@ def _on_integers(
     return Supported(smooth_form(density, x, inside), *ends)
 
 
+def table_constraints(
+    supported: Supported,
+    x: sp.Symbol,
+    points: list[sp.Expr] | None,
+    parameters: Iterable[sp.Symbol],
+) -> list[sp.Basic]:
+    """That no entry of a table is negative, unless the parameters' ranges already say so."""
+    density, low, high = supported
+    parameters = set(parameters)
+    if not density.has(sp.Piecewise):
+        return []
+    if points is None and low.is_Integer and high.is_Integer and high - low <= MAX_TABLE:
+        points = [sp.Integer(value) for value in range(low, high + 1)]
+    entries = dict.fromkeys(density.xreplace({x: point}) for point in points or ())
+    varying = (e for e in entries if e.free_symbols and e.free_symbols <= parameters)
+    return [entry >= 0 for entry in varying if -1 in possible_signs(entry)]
+
+
 def has_moving_jump(
     supported: Supported, x: sp.Symbol, parameters: Iterable[sp.Symbol], discrete: bool
 ) -> bool:
     """Whether the density jumps, or starts to be 0, at a place that depends on a parameter."""
     density, low, high = supported
     parameters = list(parameters)
+    if any(s.has(x) and s.has(*parameters) for s in density.atoms(sp.floor, sp.ceiling)):
+        return True
     moving = [kink for kink in kinks(density) if kink.has(x) and kink.has(*parameters)]
-    if not moving or not density.has(Relational, sp.sign, sp.Min, sp.Max):
+    if not moving or not _can_switch_off(density):
         return False
     if any(zeros(kink, x) is None for kink in moving):
         return bool(density.has(Relational, sp.sign))

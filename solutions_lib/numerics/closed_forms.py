@@ -183,7 +183,7 @@ def _terms(value: sp.Expr, x: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr]]:
                 (inside if factor.has(x) else outside).append(factor)
         kernel = sp.Mul(*inside)
         merged[kernel] = merged.get(kernel, sp.S.Zero) + sp.Mul(*outside)
-    return [(factor, kernel) for kernel, factor in merged.items()]
+    return [(factor, kernel) for kernel, factor in merged.items() if factor != 0]
 
 
 def _multiplied_out(value: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:

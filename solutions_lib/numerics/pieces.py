@@ -160,15 +160,15 @@ def _decide(facts: tuple[Relational, ...], left: sp.Expr, right: sp.Expr) -> boo
         return bool(room >= 0)
     known = [(fact.gts - fact.lts, isinstance(fact, sp.StrictLessThan)) for fact in facts]
     for gap, is_strict in [(sp.S.Zero, False), *known]:
-        if _signs(room - gap) <= {0, 1}:
+        if possible_signs(room - gap) <= {0, 1}:
             return True
-        if _signs(room + gap) <= ({-1, 0} if is_strict else {-1}):
+        if possible_signs(room + gap) <= ({-1, 0} if is_strict else {-1}):
             return False
     raise _UndecidedError(left, right)
 
 
 @functools.lru_cache(maxsize=1024)
-def _signs(value: sp.Expr) -> frozenset[int]:
+def possible_signs(value: sp.Expr) -> frozenset[int]:
     """The signs that ``value`` is not proved to avoid, within the ranges of its symbols."""
     for symbol in sorted(value.free_symbols, key=sp.default_sort_key):
         low, high = getattr(symbol, "low", -sp.oo), getattr(symbol, "high", sp.oo)
@@ -180,7 +180,9 @@ def _signs(value: sp.Expr) -> frozenset[int]:
         if low.is_finite and high.is_finite:
             inside = (low + high * step) / (1 + step)
         ends = [end for end in (low, high) if end.is_finite and symbol.is_integer]
-        return frozenset().union(*(_signs(value.xreplace({symbol: v})) for v in [inside, *ends]))
+        return frozenset().union(
+            *(possible_signs(value.xreplace({symbol: v})) for v in [inside, *ends])
+        )
     numerator, denominator = value.as_numer_denom()
     forms = value, sp.expand_mul(numerator) / denominator
     avoided = {-1: "is_nonnegative", 0: "is_nonzero", 1: "is_nonpositive"}

@@ -17,6 +17,7 @@ from .rays import REACH, TAIL_BLOCKS, Integrand, LogDensity, Ray
 from .tails import total
 
 ALLOWED_ERROR = 1e-4  # Only an integrand that oscillates without end comes near this.
+CANCELLATION = 1e-6  # A smaller difference of two tails has lost most of its digits.
 LOG_WEIGHT_THAT_COUNTS = -25
 # Cuts at these levels, from each side, make a function be tried wherever there is mass.
 FINE_LEVELS = np.r_[np.geomspace(1e-12, 0.01, 400, endpoint=False), np.linspace(0.01, 0.5, 1000)]
@@ -62,10 +63,11 @@ class ContinuousMeasure:
         """By quadrature, which does not cancel, or from the table if a limit is out of reach."""
         ends = np.array([low, high])
         places = np.abs([ray.place(ends) for ray in self.rays])
-        if not (np.isfinite(places) & (places > REACH - TAIL_BLOCKS)).any():
-            return self.integrate(None, low, high)[0]
-        below, above = self.cdf(ends), self.sf(ends)
-        return float(below[1] - below[0] if below[1] < above[0] else above[0] - above[1])
+        if (np.isfinite(places) & (places > REACH - TAIL_BLOCKS)).any():
+            tails = min(self.cdf(ends), self.sf(ends), key=max)
+            if np.ptp(tails) > CANCELLATION * tails.max():
+                return float(np.ptp(tails))
+        return self.integrate(None, low, high)[0]
 
     @np.errstate(all="ignore")
     def is_negative(self, sign_of: Callable[[sp.Expr, Array], Array]) -> bool:

@@ -61,6 +61,12 @@ def test_a_limit_that_stays_inside_needs_no_cases():
     assert families.uniform.cdf(u * families.uniform.symbol("theta")) == u
 
 
+def test_sums_with_special_terms_or_uneven_ends():
+    none = families.poisson.expect("Piecewise((1, x == 0), (0, True))")
+    assert none == families.poisson.parse("exp(-theta)")
+    assert Model("1/3", (0.5, 3.5), discrete=True).cdf(2) == sp.Rational(2, 3)
+
+
 def test_a_corner_of_the_function_may_lie_off_the_support():
     distance = families.uniform.expect("abs(x - 1)")
     assert [at(distance, theta=0.5), at(distance, theta=4)] == pytest.approx([0.75, 1.25])
@@ -76,6 +82,9 @@ def test_a_corner_of_the_function_may_lie_off_the_support():
         (lambda: families.gamma.fix({"alpha": 1e9}), "too large"),
         (lambda: families.poisson.loglik([1e9]), "too large"),
         (lambda: families.poisson.loglik({1: 5}), "dictionary"),
+        (lambda: families.poisson.expect(np.exp), "typed formula"),
+        (lambda: Model("1/0", (0, 1)), "divides by 0"),
+        (lambda: Model("1", ("a", "-a"), {"a": (0, 1)}), "empty"),
         (lambda: families.poisson.expect("x", between=3), "pair"),
         (lambda: families.poisson.expect("exp(exp(exp(exp(5))))"), "limit|large"),
     ],

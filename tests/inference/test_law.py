@@ -162,6 +162,11 @@ def test_far_tails_of_counts():
     assert families.geometric.at({"p": 1e-8}).ppf(0.5) == stats.geom(1e-8).ppf(0.5)
 
 
+def test_a_spread_below_the_rounding_of_the_mean():
+    law = families.normal.at({"mu": 1e8, "sigma": 1e-6})
+    assert law.variance() == pytest.approx(1e-12, rel=1e-8, abs=0)
+
+
 def test_narrow_events():
     height = stats.norm.pdf(1.9)
     event = NORMAL.expect(lambda x: abs(x - 1.9) < 0.01)
@@ -221,6 +226,7 @@ def test_the_skew_normal_far_out():
         (lambda: NORMAL.cdf("abc"), "real numbers"),
         (lambda: NORMAL.probability(math.nan), "NaN"),
         (lambda: NORMAL.expect(lambda x: x[:3]), "one value for each"),
+        (lambda: NORMAL.expect(math.exp), "np.exp"),
         (lambda: NORMAL.cramer_rao("mu", n=0), "whole number"),
         (lambda: families.normal.at([0, 1]), "by name"),
         (lambda: families.poisson.at({"theta": [1, 2]}), "one real number"),
