@@ -11,6 +11,7 @@ from scipy import signal, stats
 from ..numerics.expressions import Array
 from ..numerics.panels import GAUSS
 from .distributions import Distribution
+from .totals import convolution_power
 
 LOST_MASS = 1e-14  # From each tail of one observation.
 CELLS = 2**15
@@ -46,14 +47,11 @@ def _on_grid(single: Distribution, n: int, cells: int) -> Distribution | None:
         return None
     mean_cdf = GAUSS.integrate(single.cdf, edges[:-1], edges[1:]) / np.diff(edges)
     one = np.diff(np.r_[0, mean_cdf, 1])
-    weights, first = np.ones(1), 0
-    for bit in bin(n)[2:]:
-        if 2 * len(weights) > MAX_CELLS:
-            return None
-        weights, first = signal.fftconvolve(weights, weights), 2 * first
-        if bit == "1":
-            weights = signal.fftconvolve(weights, one)
-        kept = np.flatnonzero(weights > TRANSFORM_NOISE * weights.max())
-        weights, first = weights[kept[0] : kept[-1] + 1], first + int(kept[0])
+    found = convolution_power(
+        one, n, signal.fftconvolve, lambda sums: sums > TRANSFORM_NOISE * sums.max(), MAX_CELLS
+    )
+    if found is None:
+        return None
+    first, weights = found
     bins: Array = n * low + width * (first - 0.5 + np.arange(len(weights) + 1))
     return Distribution(stats.rv_histogram((np.maximum(weights, 0), bins), density=False))

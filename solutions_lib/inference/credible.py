@@ -10,7 +10,8 @@ from scipy import optimize
 from ..numerics.expressions import Array
 from .data import check_level
 from .distributions import Distribution
-from .law import Law, landmarks_of
+from .integration import Integration
+from .law import Law
 
 # Working from quantiles makes the search free of the distribution's scale.
 TAIL_LEVELS = np.r_[np.geomspace(1e-14, 1e-3, 60, endpoint=False), np.linspace(1e-3, 0.5, 500)]
@@ -82,7 +83,9 @@ class _Profile:
 
     def __init__(self, law: Distribution):
         self.law = law
-        landmarks = landmarks_of(law.source) if isinstance(law.source, Law) else []
+        landmarks: list[float] = []
+        if isinstance(own := law.source, Law):
+            landmarks += Integration(own.density, own.values).located(own.density.landmarks)
         knots = np.r_[law.ppf(TAIL_LEVELS), law.isf(TAIL_LEVELS[:-1]), law.low, law.high, landmarks]
         self.knots = np.unique(knots[np.isfinite(knots)])
         shares = (np.arange(POINTS_IN_CELL) + 0.5) / POINTS_IN_CELL

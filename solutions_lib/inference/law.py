@@ -1,30 +1,22 @@
 """One distribution: a model at given parameter values. Everything here is numeric."""
 
-import contextlib
-import functools
 import itertools
 import math
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
-from ..formulas.points import probe_points
-from ..numerics.expressions import Array, kinks, poles, roots_in, without_cancellation
-from ..numerics.pieces import corners, known_zeros
-from ..numerics.quadrature import ContinuousMeasure
-from ..numerics.rays import Integrand
-from ..numerics.summation import FiniteMeasure, IntegerMeasure
+from ..numerics.expressions import Array
+from ..numerics.summation import FiniteMeasure
 from . import totals
 from .data import MAX_OBSERVATIONS, as_array, as_numbers, refuse, whole_number
-from .density import Density, Formula, pair
+from .density import Density, Formula
+from .integration import Function, Integration, applied, is_python
 
-Function: TypeAlias = Formula | Callable[[Array], ArrayLike]
-MASS_TOLERANCE = 1e-6
 NARROW = 1e-9  # A spread this small beside the mean feels the mean's own rounding.
-MAX_ROUNDING = 1e-4  # Of the density, where its logarithm is a difference of huge terms.
 
 
 class Law:
@@ -47,164 +39,31 @@ class Law:
     def __init__(self, density: Density, values: Mapping[str, float], model: Any = None):
         self.density, self.values = density, dict(values)
         self.model = model  # Kept for the reader; nothing here looks into it.
-        low, high = self.support = self._limits(density.support)
-        if low > high or (low == high and not density.discrete):
-            raise ValueError(f"The support from {low:g} to {high:g} is empty{self._where}.")
-        for constraint in density.constraints:
-            if self.value_of(constraint.gts - constraint.lts) < 0:
-                raise ValueError(f"The probability {constraint.gts} is negative{self._where}.")
+        self._integration = Integration(density, self.values)
+        self.support = self._integration.support
 
     def __repr__(self) -> str:
-        return f"Law({self.density.typed}{self._where})"
-
-    @property
-    def _where(self) -> str:
-        point = ", ".join(f"{name} = {value:.12g}" for name, value in self.values.items())
-        return f" at {point}" if point else ""
+        return f"Law({self.density.typed}{self._integration.where})"
 
     def value_of(self, formula: Formula) -> float:
         """Return the value of a formula in the parameters, at this law's values."""
-        expression = self.density.parse(formula)
-        if unknown := {s.name for s in expression.free_symbols} - set(self.values):
-            raise ValueError(f"{formula} needs a value for {', '.join(sorted(unknown))}.")
-        floats = {s: sp.Float(self.values[s.name], 30) for s in expression.free_symbols}
-        try:
-            return float(without_cancellation(expression).xreplace(floats))
-        except TypeError:
-            raise ValueError(f"{formula} is not a real number{self._where}.") from None
-
-    def _limits(self, ends: Any) -> tuple[float, float]:
-        low, high = (
-            float(end) if isinstance(end, float) else self.value_of(end)
-            for end in pair(ends, "between")
-        )
-        if math.isnan(low) or math.isnan(high):
-            raise ValueError("A limit is NaN. For no limit, use -math.inf or math.inf.")
-        return low, high
-
-    def _located(self, places: Iterable[sp.Expr]) -> dict[float, sp.Expr]:
-        """Those places that are real and lie within the support, by their values."""
-        found = {}
-        for place in places:
-            with contextlib.suppress(ValueError):
-                found[self.value_of(place)] = place
-        low, high = self.support
-        return {at: place for at, place in found.items() if low <= at <= high and math.isfinite(at)}
-
-    def _integrand(self, function: Function) -> Integrand:
-        origin_value = functools.cache(self.value_of)
-        formula = None if _is_python(function) else self.density.parse(function)
-
-        def evaluate(origin: sp.Expr, offsets: Array) -> tuple[Array, Array]:
-            if formula is None:
-                value = _applied(function, origin_value(origin) + offsets).astype(float)
-                log_size = np.log(np.abs(value))
-            else:
-                log_size, value = self.density.evaluate(formula, origin, offsets, self.values)
-            zeros = np.zeros(offsets.shape)
-            return log_size + zeros, np.sign(value) + zeros
-
-        return evaluate
-
-    def _log_density(self, origin: sp.Expr, offsets: Array) -> Array:
-        return self.density.log_to_integrate(origin, offsets, self.values)
-
-    def _continuous_measure(self, origins: Mapping[float, sp.Expr]) -> ContinuousMeasure:
-        return ContinuousMeasure(
-            self._log_density, dict(origins) or {0.0: sp.S.Zero}, *self.support
-        )
-
-    @functools.cached_property
-    def _measure(self) -> ContinuousMeasure | FiniteMeasure:
-        """The engine that integrates against this law, before its total mass is checked."""
-        if self.density.points is not None:
-            return FiniteMeasure(self._log_density, np.array(self.density.points, dtype=float))
-        if self.density.discrete:
-            return IntegerMeasure(self._log_density, *self.support)
-        return self._continuous_measure(self._located(self.density.landmarks))
-
-    def _typed_mass(self) -> tuple[float, float]:
-        """The integral of the density as it was typed, and a bound on the error of that."""
-        if self._measure.is_negative(self._signed_density):
-            raise ValueError(
-                f"The density is negative {self._place}. Check its formula and the ranges."
-            )
-        return self._measure.integrate(None, *self.support)
-
-    def _signed_density(self, origin: sp.Expr, offsets: Array) -> Array:
-        return self.density.sign_at(origin, offsets, self.values) + np.zeros(offsets.shape)
-
-    @property
-    def _place(self) -> str:
-        return f"on ({self.support[0]:g}, {self.support[1]:g}){self._where}"
-
-    @functools.cached_property
-    def _mass(self) -> float:
-        mass, error = self._typed_mass()
-        if abs(mass - 1) < MASS_TOLERANCE + error:
-            return mass
-        rounding = self.density.rounding_error(*self._measure.heaviest(), self.values)
-        if abs(mass - 1) < min(rounding, MAX_ROUNDING):
-            return mass
-        if abs(mass - 1) < rounding < math.inf:
-            raise ValueError(
-                f"The density cannot be computed to four digits{self._where}: its logarithm is a "
-                "small difference of huge terms. Use smaller values, or a normal approximation."
-            )
-        is_extreme = any(not 1e-50 < abs(value) < 1e50 for value in self.values.values() if value)
-        limit = " Mass is sought only from 1e-100 to 1e100." if is_extreme else ""
-        raise ValueError(
-            f"The density does not integrate to 1: its total is {mass:.7g} {self._place}. Check "
-            f"its constant, its support, and whether discrete={self.density.discrete} is right."
-            + limit
-        )
-
-    @property
-    def _checked(self) -> ContinuousMeasure | FiniteMeasure:
-        _ = self._mass
-        return self._measure
+        return self._integration.value_of(formula)
 
     def expect(self, function: Function, between: tuple[Formula, Formula] | None = None) -> float:
         """Return E[g(X)], or with ``between=(a, b)`` its part from a ≤ X ≤ b.
 
         A divergent expectation is ±inf, and one that does not exist is an error.
         """
-        measure, integrand = self._checked, self._integrand(function)
-        low, high = self.support if between is None else self._limits(between)
-        if low > high:
-            return 0.0
-        if isinstance(measure, FiniteMeasure):
-            return measure.integrate(integrand, low, high)[0] / self._mass
-        if _is_python(function):
-            value = measure.integrate(integrand, low, high, cuts=measure.fine_cuts)[0]
-            if value == 0:
-                self._refuse_unseen_event(function, measure)
-            return value / self._mass
-        formula, x = self.density.parse(function), self.density.x
-        centres = list(self._located(roots_in(formula.atoms(sp.Add), x)))
-        cuts = measure.fine_cuts if corners(formula, x) is None or _has_steps(formula) else ()
-        singular = self._located(known_zeros(poles(formula) | kinks(formula), x))
-        if singular.keys() - measure.origins.keys():
-            measure = self._continuous_measure(singular | measure.origins)
-        return measure.integrate(integrand, low, high, centres, cuts)[0] / self._mass
-
-    @np.errstate(all="ignore")
-    def _refuse_unseen_event(self, event: Function, measure: ContinuousMeasure) -> None:
-        """A probability of 0 is believed only if the event is seen where there is no mass."""
-        far = np.geomspace(1e-30, 1e30, 30_000)
-        places = np.r_[list(measure.origins), 0, far, -far]
-        seen = _applied(event, places)
-        is_null = np.isin(places, [0, *measure.origins]) | (self.pdf(places) == 0)
-        if seen.dtype == bool and not (seen & is_null).any():
-            raise ValueError(
-                "The event is false wherever it was tried, so it may be too narrow to find. Use "
-                "probability(low, high), or a formula such as 'Piecewise((1, x < 2), (0, True))'."
-            )
+        return self._integration.expect(function, between)
 
     def probability(self, low: float = -math.inf, high: float = math.inf) -> float:
         """Return P(low ≤ X ≤ high), accurate far into the tails."""
-        measure, (low, high) = self._checked, self._limits((low, high))
-        return min(measure.mass_between(low, high) / self._mass, 1.0) if low <= high else 0.0
+        measure, (low, high) = self._integration.checked, self._integration.limits((low, high))
+        return (
+            min(measure.mass_between(low, high) / self._integration.mass, 1.0)
+            if low <= high
+            else 0.0
+        )
 
     def variance(self, function: Function = "x") -> float:
         """Return Var g(X), which is inf if it diverges."""
@@ -213,8 +72,8 @@ class Law:
             return math.inf
 
         def moment(centre: float, power: int) -> float:
-            if _is_python(function):
-                return self.expect(lambda x: (_applied(function, x) - centre) ** power)
+            if is_python(function):
+                return self.expect(lambda x: (applied(function, x) - centre) ** power)
             return self.expect((self.density.parse(function) - sp.Rational(centre)) ** power)
 
         if (variance := moment(mean, 2)) > (NARROW * mean) ** 2:
@@ -240,7 +99,7 @@ class Law:
             correlation = information / np.outer(scale, scale)
         if not (np.isfinite(correlation).all() and np.linalg.eigvalsh(correlation)[0] > 1e-11):
             raise ValueError(
-                f"The information is singular or infinite{self._where}, so there is no bound. "
+                f"The information is singular or infinite{self._integration.where}, so there is no bound. "
                 "Check that different parameter values give different laws."
             )
         return float(slope / scale @ np.linalg.solve(correlation, slope / scale)) / n
@@ -287,19 +146,23 @@ class Law:
 
     def cdf(self, x: ArrayLike) -> Any:
         """Return P(X ≤ x), accurate far into the lower tail."""
-        return _elementwise(self._checked.cdf, as_numbers(x, "values of x"))
+        return _elementwise(self._integration.checked.cdf, as_numbers(x, "values of x"))
 
     def sf(self, x: ArrayLike) -> Any:
         """Return P(X > x), accurate far into the upper tail."""
-        return _elementwise(self._checked.sf, as_numbers(x, "values of x"))
+        return _elementwise(self._integration.checked.sf, as_numbers(x, "values of x"))
 
     def ppf(self, level: ArrayLike) -> Any:
         """Return the quantile: the least x with P(X ≤ x) ≥ ``level``."""
-        return _elementwise(lambda p: self._checked.quantile(p, 1 - p), _as_levels(level))
+        return _elementwise(
+            lambda p: self._integration.checked.quantile(p, 1 - p), _as_levels(level)
+        )
 
     def isf(self, level: ArrayLike) -> Any:
         """Return the upper quantile: the least x with P(X > x) ≤ ``level``."""
-        return _elementwise(lambda p: self._checked.quantile(1 - p, p), _as_levels(level))
+        return _elementwise(
+            lambda p: self._integration.checked.quantile(1 - p, p), _as_levels(level)
+        )
 
     def sample(
         self, size: int | tuple[int, ...], rng: np.random.Generator | int | None = None
@@ -308,11 +171,11 @@ class Law:
         sizes = size if isinstance(size, tuple | list) else [size]
         shape = [whole_number(each, "size", least=0) for each in sizes]
         count = whole_number(math.prod(shape), "The number of draws", 0, MAX_OBSERVATIONS)
-        return self._checked.sample(np.random.default_rng(rng), count).reshape(shape)
+        return self._integration.checked.sample(np.random.default_rng(rng), count).reshape(shape)
 
     def table(self) -> tuple[Array, Array]:
         """Return the values of a discrete law in order, and their probabilities."""
-        measure = self._checked
+        measure = self._integration.checked
         if not isinstance(measure, FiniteMeasure):
             raise ValueError("Only a discrete law can be enumerated. Use expect or simulate.")
         if sum(measure.unlisted) > totals.RARE_VALUE:
@@ -335,54 +198,9 @@ class Law:
 
     def expect_total(self, function: Callable[[Array], ArrayLike], n: int) -> float:
         """Return E[g(X₁ + … + Xₙ)] for a discrete law, as a sum over the totals."""
-        if not _is_python(function):
+        if not is_python(function):
             raise ValueError("expect_total takes a Python function, such as lambda s: s / 10.")
         return totals.expect_total(*self.table(), function, n)
-
-
-def check_total_mass(density: Density) -> None:
-    """Refuse a density that is negative or does not integrate to 1, at a few parameter values."""
-    low, high = density.support
-    conditions = [low <= high if density.discrete else low < high, *density.constraints]
-    try:
-        points = probe_points(density.unknowns, 3 if density.unknowns else 1, conditions)
-    except ValueError:
-        fault = "a probability is negative" if density.constraints else "the support is empty"
-        raise ValueError(f"At all parameter values that were tried, {fault}.") from None
-    for point in points:
-        _ = Law(density, {s.name: float(value) for s, value in point.items()})._mass
-
-
-def total_mass(density: Density) -> float:
-    """The integral of a density without unknowns that need not be normalised."""
-    return Law(density, {})._typed_mass()[0]
-
-
-def landmarks_of(law: Law) -> list[float]:
-    """Where the law's density may have a narrow peak, a corner or a pole."""
-    return list(law._located(law.density.landmarks))
-
-
-def _is_python(function: Function) -> bool:
-    return callable(function) and not isinstance(function, sp.Basic)
-
-
-def _has_steps(formula: sp.Expr) -> bool:
-    return bool(formula.has(sp.floor, sp.ceiling))
-
-
-def _applied(function: Any, x: Array) -> Array:
-    """A Python function's value at each x."""
-    try:
-        value = np.asarray(function(x.ravel()))
-    except (TypeError, ValueError) as error:
-        raise ValueError(
-            "The function failed on an array of x. Write it with NumPy, as np.exp for math.exp "
-            "and np.where for if, or wrap it in np.vectorize."
-        ) from error
-    if value.shape not in ((), (1,), (x.size,)):
-        raise ValueError("The function must give one value for each x, as lambda x: x**2 does.")
-    return np.broadcast_to(value, (x.size,)).reshape(x.shape)
 
 
 def _as_levels(level: ArrayLike) -> Array:

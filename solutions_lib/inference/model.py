@@ -16,7 +16,8 @@ from .data import whole_number
 from .density import Density, Formula, Range, pair
 from .fitting.fit import Fit, maximum_likelihood
 from .fitting.moments import MomentEstimate, match_moments
-from .law import Law, check_total_mass
+from .integration import check_total_mass
+from .law import Law
 from .posterior import posterior_density
 
 MAX_EXTREME = 1_000_000

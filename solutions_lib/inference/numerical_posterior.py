@@ -19,7 +19,7 @@ from .fitting.compiled import compiled
 from .fitting.likelihood import Likelihood
 from .fitting.maximise import maximise
 from .fitting.reading import read
-from .law import total_mass
+from .integration import Integration
 from .support import truncated
 
 IMPROPER = (
@@ -215,7 +215,8 @@ def numerical_posterior(
             shown = prior.expression * sp.exp(loglik(x))
         return NumericalDensity(truncated(shown, x, ends, theta), kernel, log_mass)
 
-    if math.isinf(mass := total_mass(with_log_mass(kernel.top))):
+    mass, _ = Integration(with_log_mass(kernel.top), {}).typed_mass()
+    if math.isinf(mass):
         raise ValueError(IMPROPER)
     posterior = with_log_mass(log_mass := kernel.top + math.log(mass))
     if formula is None:

@@ -19,7 +19,7 @@ from ..numerics.pieces import cases, corners, cut
 from .confirmation import NoClosedFormError, integral_in_pieces
 from .data import checked_counts
 from .density import Density
-from .law import check_total_mass
+from .integration import check_total_mass
 from .numerical_posterior import IMPOSSIBLE, IMPROPER, SampleLikelihood, numerical_posterior
 from .priors import MAX_TYPED_POINTS, ListedDensity, read_prior
 from .support import truncated

@@ -43,22 +43,37 @@ def total(points: Array, weights: Array, n: int, rare: float = RARE_TOTAL) -> tu
         return points, weights
     if points.dtype.kind != "i":
         raise ValueError("A total can be listed only for whole numbers. Use outcomes or simulate.")
-    too_many = ValueError(
-        f"The total of {n:,} takes more values than the limit of {MAX_CONVOLVED:,}. Use simulate."
-    )
-    if np.ptp(points) > (MAX_CONVOLVED if n > 1 else MAX_ENTRIES):
-        raise too_many
-    single = np.bincount(points - points[0], weights)
-    result, first = np.ones(1), 0
+    found = None
+    if np.ptp(points) <= (MAX_CONVOLVED if n > 1 else MAX_ENTRIES):
+        single = np.bincount(points - points[0], weights)
+        found = convolution_power(single, n, np.convolve, lambda sums: sums > rare, MAX_CONVOLVED)
+    if found is None:
+        raise ValueError(
+            f"The total of {n:,} takes more values than the limit of {MAX_CONVOLVED:,}. "
+            "Use simulate."
+        )
+    first, result = found
+    return as_integers(float(n * int(points[0]) + first) + np.arange(len(result))), result
+
+
+def convolution_power(
+    single: Array,
+    n: int,
+    convolve: Callable[[Array, Array], Array],
+    matters: Callable[[Array], Array],
+    most: int,
+) -> tuple[int, Array] | None:
+    """The index of the first weight that matters, and the weights; None past ``most`` of them."""
+    weights, first = np.ones(1), 0
     for bit in bin(n)[2:]:
-        if 2 * len(result) > MAX_CONVOLVED:
-            raise too_many
-        result, first = np.convolve(result, result), 2 * first
+        if 2 * len(weights) > most:
+            return None
+        weights, first = convolve(weights, weights), 2 * first
         if bit == "1":
-            result, first = np.convolve(result, single), first + int(points[0])
-        alive = np.flatnonzero(result > rare)
-        result, first = result[alive[0] : alive[-1] + 1], first + int(alive[0])
-    return as_integers(float(first) + np.arange(len(result))), result
+            weights = convolve(weights, single)
+        kept = np.flatnonzero(matters(weights))
+        weights, first = weights[kept[0] : kept[-1] + 1], first + int(kept[0])
+    return first, weights
 
 
 def expect_total(
