@@ -17,6 +17,11 @@ def places_of(digits: str) -> int:
     return -int(Decimal(digits).as_tuple().exponent)
 
 
+def half_unit(places: int) -> float:
+    """How far a value may lie from its rounding to ``places``, either way at a tie."""
+    return 0.5 * 10.0**-places * (1 + RELATIVE_TOLERANCE)
+
+
 def is_rounding(stated: float, places: int, found: float) -> bool:
     """Whether ``stated`` is ``found`` rounded to ``places``, either way at a tie.
 
@@ -24,7 +29,7 @@ def is_rounding(stated: float, places: int, found: float) -> bool:
     """
     if stated == 0:
         return is_residue(found)
-    return bool(abs(stated - found) <= 0.5 * 10.0**-places * (1 + RELATIVE_TOLERANCE))
+    return bool(abs(stated - found) <= half_unit(places))
 
 
 def is_residue(found: float) -> bool:

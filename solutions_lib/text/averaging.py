@@ -1,0 +1,193 @@
+"""The mean of a statistic of a sample, by the most exact route that serves.
+
+A statistic of one observation, one rank or the total is integrated against that quantity's law.
+Other statistics of small discrete samples are enumerated. The rest are averaged over scrambled
+Sobol points (Owen 1997), which are fixed, so that no verdict depends on ``SOLUTIONS_SEED``.
+"""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import special
+
+from ..inference import families
+from ..inference.law import Law
+from ..numerics.expressions import Array
+from .samples import TOTAL, Drawn, Quantity, Sample, Single
+
+Statistic: TypeAlias = Callable[[Sample], Any]
+QUADRATURE_ERROR = 1e-8  # Relative to the mean absolute value.
+NEGLIGIBLE = 1e-14  # The probability below which a discrete value is not enumerated.
+MOST_OUTCOMES = 300_000
+MOST_OBSERVATIONS = 200
+SOBOL_POINTS = 2**13
+# A law's quantiles are tabled at these normal scores, and Sobol points are read off between them.
+_SCORES = np.linspace(-6, 6, 2049)
+
+
+@dataclass(frozen=True)
+class Mean:
+    """``spread`` is the statistic's standard deviation if the mean was sampled, and else None."""
+
+    value: float
+    error: float
+    spread: float | None = None
+
+
+@functools.lru_cache(maxsize=1024)
+def _typical(law: Law) -> Array:
+    return np.asarray(law.ppf(np.array([0.02, 0.2, 0.5, 0.8, 0.98])), dtype=float)
+
+
+@functools.lru_cache(maxsize=1024)
+def _law_of_total(law: Law, size: int) -> tuple[Law, float] | None:
+    """The total of normal or shifted gamma observations, as a law and the shift to add."""
+    mean, variance, points, low = law.expect("x"), law.variance(), _typical(law), law.support[0]
+    if not math.isfinite(variance):
+        return None
+
+    def same_kind(count: int) -> Law:
+        if math.isinf(low):
+            return families.normal.at({"mu": count * mean, "sigma": math.sqrt(count * variance)})
+        rate = (mean - low) / variance
+        return families.gamma.at({"alpha": count * (mean - low) * rate, "beta": rate})
+
+    shift = low if math.isfinite(low) else 0.0
+    matches = np.allclose(same_kind(1).logpdf(points - shift), law.logpdf(points), 0, 1e-7)
+    return (same_kind(size), size * shift) if matches else None
+
+
+@functools.lru_cache(maxsize=1024)
+def _table(law: Law, size: int = 1) -> tuple[Array, Array]:
+    values, weights = law.total(size)
+    return values.astype(float), weights
+
+
+def _weighted(values: Any, weights: Array) -> Mean:
+    terms = np.where(weights > 0, values * weights, 0)
+    # The least likely outcomes that were kept show how much those that were dropped could matter.
+    dropped = np.abs(terms[weights < 100 * max(weights.min(), NEGLIGIBLE / 100)]).sum()
+    return Mean(terms.sum(), 1e-11 * np.abs(terms).sum() + 10 * dropped * (weights.min() < 1e-12))
+
+
+def _integrated(law: Law, function: Callable[[Array], Any]) -> Mean:
+    value = law.expect(lambda x: function(x) + np.zeros(x.shape))
+    # A mean near 0 may be the difference of larger parts.
+    typical = np.abs(function(_typical(law))).max()
+    return Mean(value, QUADRATURE_ERROR * (abs(value) + 0.01 * np.nan_to_num(typical)))
+
+
+def _of_a_rank(law: Law, size: int, rank: int, function: Callable[[Array], Any]) -> Mean:
+    if law.density.discrete:
+        values, weights = _table(law)
+        below = special.betainc(rank, size - rank + 1, np.minimum(np.cumsum(weights), 1))
+        return _weighted(function(values), np.diff(below, prepend=0))
+
+    def tilted(x: Array) -> Any:
+        below = law.cdf(x)
+        log = special.xlogy(rank - 1, below) + special.xlog1py(size - rank, -below)
+        weight = np.exp(log - special.betaln(rank, size - rank + 1))
+        return np.where(weight > 0, function(x) * weight, 0)
+
+    return _integrated(law, tilted)
+
+
+def _of_one(law: Law, size: int, quantity: Quantity, statistic: Statistic) -> Mean | None:
+    def function(values: Array) -> Any:
+        return statistic(Single(size, values))
+
+    if quantity.kind == "rank":
+        return _of_a_rank(law, size, int(str(quantity.which)), function)
+    if quantity != TOTAL or size == 1:
+        return _integrated(quantity.law or law, function)
+    if law.density.discrete:
+        values, weights = _table(law, size)
+        return _weighted(function(values), weights)
+    if total := _law_of_total(law, size):
+        return _integrated(total[0], lambda values: function(values + total[1]))
+    return None
+
+
+def _sources(size: int, read: Sequence[Quantity]) -> list[Quantity]:
+    """The independent quantities from which those that are read follow."""
+    if any(quantity.kind in ("rank", "total") for quantity in read):
+        read = [*(Quantity("observation", i + 1) for i in range(size)), *read]
+    return [q for q in dict.fromkeys(read) if q.kind in ("observation", "variable")]
+
+
+def outcomes(law: Law, size: int, read: Sequence[Quantity]) -> tuple[Sample, Array] | None:
+    """Every outcome of a discrete sample with its probability, unless there are too many."""
+    if list(read) == [TOTAL] and law.density.discrete:
+        values, weights = _table(law, size)
+        return Single(size, values), weights
+    columns, weights = dict[Quantity, Array](), np.ones(1)
+    for source in _sources(size, read):
+        if not (own := source.law or law).density.discrete:
+            return None
+        values, chances = _table(own)
+        values, chances = values[chances > NEGLIGIBLE], chances[chances > NEGLIGIBLE]
+        if len(weights) * len(values) > 4 * MOST_OUTCOMES:
+            return None
+        joint = np.outer(weights, chances)
+        old, new = np.nonzero(joint > NEGLIGIBLE / 100)
+        if len(old) > MOST_OUTCOMES:
+            return None
+        columns = {q: column[old] for q, column in columns.items()} | {source: values[new]}
+        weights = joint[old, new]
+    return Drawn(size, columns.__getitem__), weights
+
+
+@functools.lru_cache(maxsize=32)
+def _sobol_places(dimensions: int, replicate: int) -> tuple[Array, Array]:
+    """Each point's cell among the tabled scores, and its place within the cell."""
+    from scipy.stats import qmc  # It takes most of a second to load, and few claims need it.
+
+    points = qmc.Sobol(dimensions, rng=replicate).random(SOBOL_POINTS).T
+    places = (special.ndtri(points) - _SCORES[0]) / (_SCORES[1] - _SCORES[0])
+    places = np.ascontiguousarray(places.clip(0, len(_SCORES) - 1.001))
+    return places.astype(np.int32), (places % 1).astype(np.float32)
+
+
+@functools.lru_cache(maxsize=256)
+def _quantiles(law: Law) -> Array:
+    return np.asarray(law.ppf(special.ndtr(_SCORES)), dtype=float)
+
+
+def _from_scores(law: Law, cell: Array, within: Array) -> Array:
+    if law.density.discrete:
+        values, weights = _table(law)
+        steps = special.ndtri(np.minimum(np.cumsum(weights), 1))
+        scores = _SCORES[cell] + within * (_SCORES[1] - _SCORES[0])
+        return values[np.searchsorted(steps, scores).clip(max=len(values) - 1)]
+    table = _quantiles(law)
+    return table[cell] + within * np.diff(table)[cell]
+
+
+def _sampled(law: Law, size: int, read: Sequence[Quantity], statistic: Statistic, replicate: int) -> Mean:
+    sources = {source: row for row, source in enumerate(_sources(size, read))}
+    if len(sources) > MOST_OBSERVATIONS:
+        raise ValueError(f"samples of more than {MOST_OBSERVATIONS} are past the limit")
+    cells, within = _sobol_places(max(32, 2 ** math.ceil(math.log2(len(sources)))), replicate)
+
+    def column(source: Quantity) -> Array:
+        return _from_scores(source.law or law, cells[sources[source]], within[sources[source]])
+
+    values = statistic(Drawn(size, column)) + np.zeros(SOBOL_POINTS)
+    mean = values.mean()
+    # With a heavy tail, what the points miss is about as large as the largest term that they hit.
+    return Mean(mean, np.abs(values - mean).max() / SOBOL_POINTS, values.std())
+
+
+def average(
+    law: Law, size: int, read: Sequence[Quantity], statistic: Statistic, replicate: int
+) -> Mean:
+    """The mean of ``statistic``, which reads the quantities ``read`` of a sample from ``law``."""
+    if len(read) == 1 and (mean := _of_one(law, size, read[0], statistic)):
+        return mean
+    if listed := outcomes(law, size, read):
+        return _weighted(statistic(listed[0]), listed[1])
+    return _sampled(law, size, read, statistic, replicate)

@@ -1,0 +1,228 @@
+"""Comparing two formulas at the test points, with their errors taken into account."""
+
+import enum
+import functools
+import itertools
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..formulas.reading import Tree
+from . import matrices, trees
+from .evaluation import world_at
+from .glossary import SAMPLE, Glossary
+from .world import UndecidedError, UndefinedError, World
+
+SECONDS = 10.0
+CANDIDATES = 300
+FEWEST_POINTS = 3
+# How many points are enough: for plain formulas, for exact expectations and for sampled ones.
+PLAIN_POINTS, EXACT_POINTS, SAMPLED_POINTS = 24, 6, 4
+REPLICATES = 8
+SAME = 1e-9  # Values this near, relatively, agree without a look at their errors.
+# Sides agree within the first number of standard errors, and differ beyond the second.
+AGREE_WITHIN, DIFFER_BEYOND = 5, 10
+# An agreement counts only if a mistake of this relative size would have shown.
+COARSEST = 0.02
+NEARLY_ZERO = 1e-4
+
+
+class Status(enum.StrEnum):
+    HOLDS = "holds"
+    FAILS = "fails"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """``detail`` gives both values and the point where they differ, or why it is undecided."""
+
+    status: Status
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Sides:
+    """Both sides at one point, and the standard error of their difference."""
+
+    left: Any
+    right: Any
+    error: Any
+    world: World
+
+
+Judge = Callable[[Sides], bool | None]
+
+
+def _is_met(glossary: Glossary, condition: Tree, point: int) -> bool:
+    try:
+        return bool(world_at(glossary, point).scalar(condition))
+    except UndecidedError:
+        return False
+
+
+def admissible(glossary: Glossary, claim: Tree) -> tuple[Iterator[int], list[Tree]]:
+    """The points that meet the conditions which bear on a claim, and any that none can meet."""
+    is_met = functools.cache(functools.partial(_is_met, glossary))
+    mentions = {condition: glossary.mentions(condition) for condition in glossary.conditions}
+    concerned, kept, dropped = glossary.mentions(claim), list[Tree](), []
+    if SAMPLE in concerned:
+        concerned |= glossary.mentions(("list", "", *glossary.unknowns))
+
+    def meeting(conditions: list[Tree]) -> Iterator[int]:
+        return (p for p in range(CANDIDATES) if all(is_met(c, p) for c in conditions))
+
+    for condition in reversed(mentions):
+        if mentions[condition] & concerned and (SAMPLE in concerned or SAMPLE not in mentions[condition]):
+            enough = list(itertools.islice(meeting([*kept, condition]), FEWEST_POINTS))
+            (kept if len(enough) == FEWEST_POINTS else dropped).append(condition)
+    return meeting(kept), dropped
+
+
+def _is_same(left: Any, right: Any) -> Any:
+    return (left == right) | (np.abs(left - right) <= SAME * np.minimum(np.abs(left), np.abs(right)))
+
+
+def sides_at(world: World, left: Tree, right: Tree) -> Sides:
+    def both() -> Any:
+        values = [matrices.plain(world.value(side)) for side in (left, right)]
+        if np.shape(values[0]) != np.shape(values[1]):
+            raise UndecidedError("the two sides have different shapes")
+        return np.array(values, dtype=float)
+
+    plain, trial = both(), world.trial
+    if not np.isfinite(plain).all(axis=0).any() or (not trial.is_sampled and np.all(_is_same(*plain))):
+        return Sides(*plain, np.zeros(plain.shape[1:]), world)  # type: ignore[call-arg]
+    runs = []
+    for replicate in range(1, REPLICATES + 1 if trial.is_sampled else REPLICATES // 2 + 1):
+        trial.begin(replicate)
+        runs.append(both())
+    trial.begin(0)
+    gaps = np.array([run[0] - run[1] for run in runs])
+    if trial.is_sampled:
+        means, error = np.mean(runs, axis=0), gaps.std(axis=0, ddof=1) / math.sqrt(len(runs))
+    else:
+        means, error = plain, np.sqrt(np.mean((gaps - (plain[0] - plain[1])) ** 2, axis=0))
+    return Sides(means[0], means[1], np.where(np.isfinite(plain).all(axis=0), error, 0), world)
+
+
+def equal(sides: Sides, allowance: Any = 0.0) -> bool | None:
+    """True, False, or None if the errors are too wide to tell. ``allowance`` is for a rounding."""
+    left, right, error = sides.left, sides.right, sides.error
+    if np.any(np.isnan(left) != np.isnan(right)):
+        return False
+    gap = np.where(_is_same(left, right), 0, np.abs(left - right)) - allowance
+    if np.any(gap > DIFFER_BEYOND * error):
+        return False
+    size, margin = np.maximum(np.abs(left), np.abs(right)), AGREE_WITHIN * error
+    is_zero = np.minimum(np.abs(left), np.abs(right)) <= margin
+    is_stated_zero = is_zero & ((left == 0) | (right == 0) | (not sides.world.trial.is_sampled))
+    finest = np.maximum(COARSEST * sides.world.trial.reach, NEARLY_ZERO)
+    is_sharp = margin <= np.where(is_stated_zero, finest, np.maximum(COARSEST * size, allowance))
+    return True if np.all((gap <= margin) & is_sharp) else None
+
+
+def ordered(sign: str) -> Judge:
+    def judge(sides: Sides) -> bool | None:
+        if np.ndim(sides.left):
+            raise UndecidedError("lists have no order")
+        if (is_equal := equal(sides)) is not False:
+            is_exact_tie = is_equal and not sides.error and sides.left not in (0, 1)
+            return is_equal if sign in "≤≥" else False if is_exact_tie else None
+        return bool(sides.left < sides.right if sign in "<≤" else sides.left > sides.right)
+
+    return judge
+
+
+def _shown(value: Any) -> str:
+    if np.ndim(value):
+        return f"[{', '.join(map(_shown, value))}]"
+    return "undefined" if math.isnan(value) else f"{value + 0.0:.6g}"
+
+
+def place(world: World) -> str:
+    """The test point, for a message."""
+    trial = world.trial
+    values = [f"{trees.spelt(variable)} = {value:g}" for variable, value in trial.drawn.items()]
+    if (data := trial.memory.get("data")) is not None and len(data) <= 20:
+        values.append(f"x = {_shown(data)}")
+    return f"at {', '.join(sorted(values))}, " if values else ""
+
+
+def worlds(glossary: Glossary, claim: Tree) -> Iterator[World]:
+    deadline = time.thread_time() + SECONDS
+    return (world_at(glossary, point, deadline) for point in admissible(glossary, claim)[0])
+
+
+@np.errstate(all="ignore")
+def compare(
+    glossary: Glossary, left: Tree, right: Tree, judge: Judge = equal, *, rounded: bool = False
+) -> Outcome:
+    """It fails at the first point where ``judge`` says no, and holds once enough say yes."""
+    agreed, reason = 0, "no test point meets its conditions"
+    try:
+        for tried, world in enumerate(worlds(glossary, ("list", "", left, right)), 1):
+            trial, verdict = world.trial, None
+            trial.rounded = rounded
+            try:
+                sides = sides_at(world, left, right)
+                reason = "neither side has a value"
+                if not np.all(np.isnan(sides.left) & np.isnan(sides.right)):
+                    verdict, reason = judge(sides), "its values cannot be computed finely enough"
+            except UndefinedError as error:
+                reason = str(error)
+            if verdict is False:
+                values = f"the left side is {_shown(sides.left)} and the right side is {_shown(sides.right)}"
+                return Outcome(Status.FAILS, place(world) + values)
+            # Two infinite sides agree, but show nothing about a formula.
+            is_fixed = not trial.drawn and "data" not in trial.memory and not trial.has_drawn_variable
+            agreed += bool(verdict) and (is_fixed or np.isfinite(sides.left).any() or trees.name("oo") in (left, right))
+            enough = SAMPLED_POINTS if trial.is_sampled else EXACT_POINTS if trial.is_costly else PLAIN_POINTS
+            if is_fixed:
+                return Outcome(Status.HOLDS) if verdict else Outcome(Status.UNDECIDED, reason)
+            if agreed >= enough or tried >= enough + 12:
+                break
+    except TimeoutError:
+        return Outcome(Status.UNDECIDED, f"it takes more than the limit of {SECONDS:g} seconds")
+    except (UndecidedError, ValueError, OverflowError, RecursionError) as error:
+        return Outcome(Status.UNDECIDED, str(error))
+    return Outcome(Status.HOLDS) if agreed >= FEWEST_POINTS else Outcome(Status.UNDECIDED, reason)
+
+
+@np.errstate(all="ignore")
+def equivalent(glossary: Glossary, first: Tree, second: Tree, both_ways: bool = True) -> Outcome:
+    """Whether two conditions are true at the same points, or at least the second at the first's."""
+    seen = set[float]()
+    try:
+        for tried, world in enumerate(worlds(glossary, ("list", "", first, second))):
+            try:
+                a, b = world.scalar(first), world.scalar(second)
+            except UndefinedError:
+                continue
+            if a > b or (both_ways and a < b):
+                return Outcome(Status.FAILS, f"{place(world)}only the {'first' if a else 'second'} is true")
+            seen.add(a)
+            if world.trial.is_costly and tried > 3 * PLAIN_POINTS:
+                break
+    except TimeoutError:
+        return Outcome(Status.UNDECIDED, f"it takes more than the limit of {SECONDS:g} seconds")
+    except (UndecidedError, ValueError, OverflowError, RecursionError) as error:
+        return Outcome(Status.UNDECIDED, str(error))
+    if len(seen) < 2:
+        return Outcome(Status.UNDECIDED, "the condition is not both true and false at test points")
+    return Outcome(Status.HOLDS)
+
+
+@np.errstate(all="ignore")
+def fixed_value(glossary: Glossary, tree: Tree) -> Any:
+    """The value of a formula that depends on nothing free, or else None."""
+    world = world_at(glossary, 0, time.thread_time() + SECONDS)
+    try:
+        value = matrices.plain(world.value(tree))
+    except (UndecidedError, ValueError, OverflowError, RecursionError, TimeoutError):
+        return None
+    return None if world.trial.drawn or "data" in world.trial.memory else value
