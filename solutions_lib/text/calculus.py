@@ -38,11 +38,22 @@ def _quadrature(world: World, variable: Tree, body: Tree, low: Value, high: Valu
     )
 
 
-def integral(world: World, variable: Tree, body: Tree, low: Value, high: Value) -> Value:
+def _beside_the_ends(world: World, variable: Tree, body: Tree, low: Value, high: Value) -> Any:
+    """About how much of a pole lies nearer to an end than any double does."""
+    ends = np.array(np.broadcast_arrays(low + np.zeros((1,) * world.depth), high))
+    nodes = np.nextafter(ends, ends[::-1])
+    return 10 * np.nansum(np.abs(_at_nodes(world, variable, body, nodes) * np.where(np.isfinite(ends), nodes - ends, np.nan)), axis=0)
+
+
+def integral(world: World, variable: Tree, body: Tree, low: Value, high: Value, *, is_tail: bool = False) -> Value:
     """By tanh-sinh quadrature. One that fails is cut off ever nearer its ends, to see it diverge."""
+    if not np.ndim(low + high) and math.isfinite(low) and high == math.inf and not is_tail:
+        # The rule maps an infinite range to a finite one, which would blur a pole at the low end.
+        return integral(world, variable, body, low, low + 1) + integral(world, variable, body, low + 1, high, is_tail=True)
     result = _quadrature(world, variable, body, low, high)
     size = np.abs(result.integral)
-    if np.ndim(size) or result.success or result.error < 1e-6 * size + 1e-13:
+    result.error = result.error + _beside_the_ends(world, variable, body, low, high)
+    if np.ndim(size) or (result.success and result.error < 0.1 * size) or result.error < 1e-6 * size + 1e-13:
         # Without convergence, as across a jump, the rule's own estimate is too hopeful.
         rough = np.where(result.success, 0, np.sqrt(result.error * size).clip(1e-8 * size))
         return world.blur(result.integral[()], result.error + rough + 1e-11 * size + 1e-15 * ~result.success)

@@ -19,7 +19,7 @@ from .trees import DOTS, SIZE, ZERO, letter, name
 INEQUALITIES = frozenset({"<", ">", "≤", "≥", "≠", "∈", "∉"})
 # Words before a relation that make it a supposition, and those that may give a name a value.
 _SUPPOSES = re.compile(r"\b(?:if|when|whenever|unless|whether|while|until|suppose|assume|given|needs?|requires?|against|cases?|event|rule|region)(?: that| only)?\W*$", re.I)
-_CHOOSES = re.compile(r"\b(?:for|with|at|take|taking|put|putting|let|set|setting|where|as)(?: every| all| any| each)?\W*$", re.I)
+_CHOOSES = re.compile(r"\b(?:for|with|at|take|taking|put|putting|let|set|setting|where|as|from|before|after|past)(?: every| all| any| each)?\W*$", re.I)
 _GOES_ON = re.compile(r"\W*(?:and|or|and with|and at|and for)?\W*")
 _CONCLUDES = re.compile(r"\b(?:so|hence|thus|therefore|then|gives?|means)(?: that)?\W*$", re.I)
 
@@ -38,7 +38,9 @@ class Formula:
     line: int
     is_displayed: bool
     before: str = ""
-    same_as: Tree | None = None  # The value or condition that an author's mark ties it to.
+    same_as: str = ""  # The value or condition that an author's mark ties it to.
+    offset: int = 0
+    is_caption: bool = False  # A caption says at which values its figure was drawn.
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Finding:
     right: Member
     role: Role
     outcome: Outcome | None = None
+    is_displayed: bool = False
 
     @property
     def line(self) -> int:
@@ -97,6 +100,7 @@ class Sentence:
 
     findings: list[Finding] = field(default_factory=list)
     statements: list[Statement] = field(default_factory=list)
+    assumed: list[Statement] = field(default_factory=list)
     glossary: Glossary = field(default_factory=Glossary)
 
 
@@ -114,14 +118,17 @@ def _has_relation(text: str) -> bool:
 class Derivation:
     """``numbers`` holds the problem's values of names, for the relations that are in numbers."""
 
-    def __init__(self, glossary: Glossary, *, latex: bool):
-        self.glossary, self.latex = glossary, latex
+    def __init__(self, glossary: Glossary | None = None, *, latex: bool):
+        self.glossary, self.latex = glossary or Glossary(), latex
         self.numbers: dict[Tree, Tree] = {}
+        self._defined_early: set[tuple[Formula, Tree]] = set()
         self.replaceable: set[Tree] = set()  # Names that the text may define anew.
 
     def clauses(self, text: str) -> tuple[Clause, ...]:
         glossary = self.glossary
         names = {v[1] for v in (*glossary.unknowns, *glossary.values, *glossary.spans) if v[0] == "name"}
+        if self.latex:  # A letter may be a value and a function too, as η and η(θ) are.
+            names &= {"d", "psi", "E", "P", "F", "L", "I", "f", "phi"}
         callables = {key for key in glossary.functions if trees.is_named(key)}
         callables |= {trees.base(key) for key in callables if "given" in trees.accents(key)}
         own = {"P", "f", "F", "L", "I", "phi"} - names if glossary.model else {"P"}
@@ -135,7 +142,7 @@ class Derivation:
             if clause.error and (formula.is_displayed or _has_relation(clause.source)):
                 member = Member(trees.NONE, clause.source, clause.line, clause.row)
                 outcome = Outcome(Status.UNDECIDED, f"it cannot be read: {clause.error}")
-                yield Finding(formula, replace(member, source=""), "", member, Role.CLAIM, outcome)
+                yield Finding(formula, replace(member, source=""), "", member, Role.CLAIM, outcome, formula.is_displayed)
             if clause.lead or clause is not clauses[0]:
                 cue = "supposes" if clause.lead == "colon" else _cue(clause.lead or "so", cue)
                 cue = "" if cue == "concludes" and not clause.lead else cue
@@ -223,13 +230,15 @@ class Derivation:
 
     def _is_assumption(self, statement: Statement, is_first: bool) -> bool:
         glossary, (left, sign, right) = self.glossary, statement.links[0]
-        if statement.formula.same_as and statement.is_inequality:
+        if (statement.formula.same_as and statement.is_inequality) or (statement.formula, left.tree) in self._defined_early:
             return False
         if statement.is_displayed:
             is_beside = not is_first and statement.lead not in ("⇒", "⇔") and "that is" not in statement.lead
             is_worded = bool(statement.lead) and statement.cue in ("supposes", "chooses")
             if not (is_worded or (is_beside and self.latex and self._is_range(statement)) or sign == "~"):
                 return False
+        if statement.formula.is_caption and sign == "=" and trees.is_named(left.tree) and trees.is_constant(right.tree) and len(statement.links) == 1:
+            return True
         if sign == "↦" or DOTS in statement.others:
             return True
         if sign in ("→", "~"):
@@ -258,9 +267,9 @@ class Derivation:
 
     def _in_numbers(self, glossary: Glossary, members: Sequence[Member]) -> Glossary:
         """A relation that is worked in the problem's numbers is tested at them."""
-        is_numeric = any(trees.is_constant(member.tree) and member.tree != ZERO for member in members)
-        has_data = any(value % 1 or value > 9 for m in members for value in trees.literals_in(m.tree))
-        if not (is_numeric or has_data):
+        is_numeric = any(trees.is_constant(member.tree) for member in members)
+        has_data = any(value % 1 or value > 2 for m in members for value in trees.literals_in(m.tree))
+        if not (is_numeric or has_data) or not self.numbers:
             return glossary
         return replace(glossary, values={**self.numbers, **glossary.values})
 
@@ -268,6 +277,9 @@ class Derivation:
         left, sign, right = statement.links[index]
         here = self._in_numbers(glossary, [left, right])
         outcome = relations.test(here, left.tree, sign, right.tree)
+        if outcome.status is not Status.HOLDS and here is not glossary and not any(trees.is_constant(m.tree) for m in (left, right)):
+            general = relations.test(glossary, left.tree, sign, right.tree)
+            outcome = general if general.status is Status.HOLDS else outcome
         if outcome.status is not Status.HOLDS and index and sign == "≈":
             # The working may have been rounded along the way, and the result not.
             first = statement.chain.members[0]
@@ -283,6 +295,8 @@ class Derivation:
             defined = None
             if sign == "=" and not fixed:
                 defined = self.defined_by(left.tree, right.tree) if index == 0 else None
+            if index == 0 and (statement.formula, left.tree) in self._defined_early:
+                defined = self.glossary
             if defined:
                 self.glossary = defined
                 yield Finding(statement.formula, left, sign, right, Role.DEFINITION)
@@ -359,7 +373,7 @@ class Derivation:
 
     def _conditions(self, steps: Sequence[Statement], assumed: Sequence[Statement]) -> Iterator[Finding]:
         """Conditions joined by ⇔, ⇒ or "that is", or tied by a mark to one that they restate."""
-        previous = steps[0].formula.same_as
+        previous = self._mark(steps[0].formula) if steps[0].formula.same_as and steps[0].lead == "" else None
         for index, step in enumerate(steps):
             condition = step
             if len(step.links) > 1 and step.chain.signs[0] == "=":  # Z = … > z, or n ≥ n* = …
@@ -375,20 +389,24 @@ class Derivation:
             yield from (Finding(step.formula, *link, Role.CLAIM, outcome) for link in condition.links)
             previous = condition.tree
 
+    def _mark(self, formula: Formula) -> Tree:
+        found = [s for s in self._statements(Formula(formula.same_as, 1, False), "") if isinstance(s, Statement)]
+        return found[0].tree if len(found) == 1 else ("list", "", *(s.tree for s in found)) if found else trees.NONE
+
     def _tied(self, statement: Statement, assumed: Sequence[Statement]) -> Finding:
         """A mark has said whose value a formula is."""
-        tied, member = statement.formula.same_as, statement.chain.members[0]
-        assert tied
-        mark = Member(tied, "its mark", member.line, member.row)
+        member = statement.chain.members[0]
+        mark = Member(self._mark(statement.formula), statement.formula.same_as, member.line, member.row)
         is_decimal = (value := trees.literal(member.tree)) is not None and value % 1
         claim = replace(statement, chain=Chain((mark, member), ("≈" if is_decimal else "=",)))
         return Finding(statement.formula, *claim.links[0], Role.CLAIM, self._claim(self.under(assumed), claim, 0))
 
-    def read(self, formulas: Sequence[Formula]) -> Sentence:
+    def read(self, formulas: Sequence[Formula], in_force: Sequence[Statement] = ()) -> Sentence:
         """Follow one sentence. What it assumes holds throughout it, and no further."""
         sentence, assumed, cue, cues = Sentence(), list[Statement](), "", []
         for formula in formulas:
             cues.append(cue := _cue(formula.before, cue) if cues or formula.before.strip() else "")
+        self._defined_early = self._define_early(formulas, cues)
         for index, formula in enumerate(formulas):
             # A condition may come after its claim. One that came before outranks it.
             later = [s for f, c in zip(formulas[index:], cues[index:], strict=True) for s in self._trailing(f, c, f is formula)]
@@ -396,9 +414,25 @@ class Derivation:
             sentence.findings += [finding for finding in found if isinstance(finding, Finding)]
             statements = [statement for statement in found if isinstance(statement, Statement)]
             sentence.statements += statements
-            sentence.findings += self._read(statements, later[::-1], assumed)
-        sentence.glossary = self.under(assumed)
+            displayed = {id(m) for s in statements if s.is_displayed for m in s.chain.members}
+            for finding in self._read(statements, [*in_force, *later[::-1]], assumed):
+                is_displayed = id(finding.right) in displayed and finding.left.source != formula.same_as
+                sentence.findings.append(replace(finding, is_displayed=is_displayed))
+        sentence.assumed, sentence.glossary = assumed, self.under([*in_force, *assumed])
         return sentence
+
+    def _define_early(self, formulas: Sequence[Formula], cues: Sequence[str]) -> set[tuple[Formula, Tree]]:
+        """In "n/T, with T = ΣX", the name is used before it is defined."""
+        defined = set()
+        for formula, cue in zip(formulas, cues, strict=True):
+            found = [s for s in self._statements(formula, cue) if isinstance(s, Statement) and s.links]
+            for index, statement in enumerate(found):
+                left, sign, right = statement.links[0]
+                is_afterthought = statement.cue == "chooses" or (index and statement.is_displayed and self.latex and not statement.lead and left.tree in trees.walk(found[0].tree))
+                if sign == "=" and is_afterthought and not self._is_assumption(statement, not index) and (glossary := self.defined_by(left.tree, right.tree)):
+                    self.glossary = glossary
+                    defined.add((formula, left.tree))
+        return defined
 
     def _trailing(self, formula: Formula, cue: str, is_current: bool) -> Iterator[Statement]:
         statements = [s for s in self._statements(formula, cue) if isinstance(s, Statement) and s.links]
@@ -409,13 +443,14 @@ class Derivation:
                 yield statement
 
     def _read(self, statements: list[Statement], later: list[Statement], assumed: list[Statement]) -> Iterator[Finding]:
-        if statements and statements[0].formula.same_as and statements[0].formula.same_as[0] != "chain":
+        mark = self._mark(statements[0].formula) if statements and statements[0].formula.same_as else None
+        if mark and mark[0] != "chain":
             yield self._tied(next(s for s in statements if s.is_displayed or not s.formula.is_displayed), [*later, *assumed])
         statements, done = [statement for statement in statements if statement.links], 0
         while done < len(statements):
             statement, in_force, steps = statements[done], [*later, *assumed], statements[done : done + 1]
             is_condition = not set(statement.chain.signs).isdisjoint(INEQUALITIES)
-            restated = statement.formula.same_as and statement.formula.same_as[0] == "chain" and _is_first(statements, done)
+            restated = mark and mark[0] == "chain" and _is_first(statements, done)
             for following in statements[done + 1 :] if is_condition else ():
                 if following.lead not in ("⇒", "⇔") and "that is" not in following.lead:
                     break

@@ -1,0 +1,189 @@
+"""Giving names their meanings: from an exercise's givens, its checked results, and marks."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from ...answers.schema import CheckRecord
+from ...formulas.reading import Tree, read_clauses
+from ...inference import families
+from ...text import trees
+from ...text.derivation import Derivation
+from ...text.glossary import Span
+from ...text.trees import name
+from .facts import Datum, restored
+from .prose import Mark
+
+
+def _tree(numbers: Any) -> Tree:
+    return ("list", "[]", *map(_tree, numbers)) if isinstance(numbers, list) else trees.number(numbers)
+
+
+def only_formula(text: str, **options: Any) -> Tree | None:
+    """The tree of a text that is one formula, with no relation and no words."""
+    clauses = read_clauses(text, **options)
+    if len(clauses) != 1 or clauses[0].lead or len(clauses[0].chains) != 1 or clauses[0].chains[0].signs:
+        return None
+    return clauses[0].chains[0].members[0].tree
+
+
+def _symbols(record: CheckRecord) -> dict[str, Tree]:
+    """Each name of a stated formula, as the text writes it."""
+    found = {key: only_formula(entry["latex"], latex=True) for key, entry in record["symbols"].items()}
+    return {key: tree or name(key) for key, tree in found.items()}
+
+
+def entries_of(record: CheckRecord) -> list[Tree]:
+    """The stated formulas and the unrounded numbers of a result."""
+    swaps = {("name", key): tree for key, tree in _symbols(record).items()}
+    return [
+        trees.substituted(only_formula(entry["text"], names=record["symbols"]) or trees.NONE, swaps)
+        if entry["value"] is None
+        else trees.number(float(entry["value"]))
+        for entry in record["entries"]
+    ]
+
+
+def value_of(record: CheckRecord) -> Tree:
+    items = entries_of(record)
+    for size in reversed(record["shape"]):
+        items = [("list", "[]", *items[start : start + size]) for start in range(0, len(items), size)]
+    return items[0]
+
+
+class Meanings:
+    """Keeps a derivation's glossary in step with the part of the exercise that is being read."""
+
+    def __init__(self, data: Sequence[Datum], records: Sequence[CheckRecord]):
+        self.derivation = Derivation(latex=True)
+        self.models = {datum["name"]: datum["model"] for datum in reversed(data) if "model" in datum}
+        self.tied: dict[Tree, Tree] = {}  # The given that a name's number in the problem must be.
+        self._labelled: set[Tree] = set()
+        self.labels_of_part: set[Tree] = set()
+        self.defined_in_questions: set[Tree] = set()
+        code = {record["id"]: value_of(record) for record in records if record["entries"]}
+        self._change(code=code)
+        self._declare(records[::-1])
+        self.take_givens(data[::-1])
+        self.derivation.numbers.clear()
+        self.tied.clear()
+
+    def _change(self, **changes: Any) -> None:
+        self.derivation.glossary = replace(self.derivation.glossary, **changes)
+
+    def _declare(self, records: Sequence[CheckRecord]) -> None:
+        spans = dict(self.derivation.glossary.spans)
+        for record in records:
+            for key, tree in _symbols(record).items():
+                entry = record["symbols"][key]
+                if trees.is_named(tree) and not entry["summary"]:
+                    spans[tree] = Span(float(entry["low"]), float(entry["high"]), entry["integer"])
+        self._change(spans=spans)
+
+    def take_givens(self, data: Sequence[Datum]) -> None:
+        numbers = {datum["name"]: _tree(datum["numbers"]) for datum in data if "numbers" in datum}
+        self._change(code={**self.derivation.glossary.code, **numbers})
+        self.models |= {datum["name"]: datum["model"] for datum in data if "model" in datum}
+        for key, value in numbers.items():
+            if value[0] == "value":
+                self.tied[name(key)] = self.derivation.numbers[name(key)] = value
+
+    def take_model(self, data: Sequence[Datum]) -> None:
+        """The first model that is given."""
+        if model := next((d["model"] for d in data if d["is_given"] and "model" in d), None):
+            self._change(model=restored(model))
+
+    def take_results(self, records: Sequence[CheckRecord]) -> list[tuple[CheckRecord, Tree]]:
+        """Let labels name their results. Returns those whose label the problem has defined."""
+        derivation, restated = self.derivation, []
+        self._declare(records)
+        self.labels_of_part = set()
+        uses = Counter(record["label"] for record in records)
+        for record in (r for r in records if r["entries"] and uses[r["label"]] == 1):
+            label = only_formula(record["label"], latex=True)
+            pairs = [(label, value_of(record))] if label else []
+            if label and label[0] == "list" and [len(label) - 2] == record["shape"]:
+                pairs = list(zip(label[2:], entries_of(record), strict=True))
+            for left, right in pairs:
+                key = left[1] if left[0] == "apply" else left
+                self.labels_of_part.add(key)
+                if right[0] == "value" and trees.is_named(left) and not record["symbols"]:
+                    derivation.numbers[left] = right
+                elif key not in self._labelled and (key in derivation.glossary.values or key in derivation.glossary.functions):
+                    restated += [(record, left)] if len(pairs) == 1 else []
+                elif self._can_label(left, right):
+                    defined = derivation.defined_by(left, right, anew=key in self._labelled or bool(derivation.glossary.estimated(left)))
+                    if defined:
+                        derivation.glossary = defined
+                        self._labelled.add(key)
+        return restated
+
+    def has_own_summary(self, record: CheckRecord) -> bool:
+        """Whether a result uses a letter for a statistic that the text has not defined."""
+        summaries = (tree for key, tree in _symbols(record).items() if record["symbols"][key]["summary"])
+        return any(trees.is_named(tree) and not self.derivation.glossary.has_meaning(tree) for tree in summaries)
+
+    def _can_label(self, left: Tree, right: Tree) -> bool:
+        glossary = self.derivation.glossary
+        if left[0] == "apply":
+            is_derivative = left[1][0] == "prime" and trees.base(left[1]) in glossary.functions
+            return not is_derivative and not glossary.is_of_the_model(left[1])
+        return left not in glossary.mentions(right)
+
+    def conditions(self, records: Sequence[CheckRecord]) -> list[Tree]:
+        """The ``where=`` of some results."""
+        found = []
+        for record in records:
+            swaps = {("name", key): tree for key, tree in _symbols(record).items()}
+            for clause in read_clauses(record["where"], names=record["symbols"]):
+                for chain in clause.chains:
+                    members = (trees.substituted(member.tree, swaps) for member in chain.members)
+                    found.append(("chain", " ".join(chain.signs), *members))
+        return list(dict.fromkeys(found))
+
+    def follow(self, mark: Mark) -> None:
+        """Carry out ``let``, ``model``, ``numbers`` or ``constant``. A bad one is a ValueError."""
+        derivation = self.derivation
+        if mark.kind == "model":
+            return self._choose_model(mark.text)
+        if mark.kind == "constant":
+            parts = [only_formula(part, latex=True) for part in re.split(r"\bin\b", mark.text)]
+            if len(parts) != 2 or not all(part and trees.is_named(part) for part in parts):
+                raise ValueError(r"write it as 'constant: C in \theta'")
+            return self._change(constants={**derivation.glossary.constants, parts[0]: parts[1]})
+        for piece in re.split(r";(?![^()]*\))", mark.text):  # Each may use the one before.
+            for statement in derivation.statements(piece):
+                if not statement.links:  # A bare name becomes free again.
+                    self._forget(statement.tree)
+                    continue
+                left, sign, right = statement.links[0]
+                if mark.kind == "numbers":
+                    self.tied[left.tree] = derivation.glossary.code.get(right.tree[1], right.tree)
+                    if self.tied[left.tree][0] != "list":
+                        derivation.numbers[left.tree] = right.tree
+                elif sign != "=" or trees.DOTS in statement.others:
+                    derivation.glossary = derivation.assuming(derivation.glossary, statement)
+                elif len(statement.links) == 1 and (defined := derivation.defined_by(left.tree, right.tree, anew=True)):
+                    derivation.glossary = defined
+                else:
+                    raise ValueError(f"{left.source} cannot be defined so: the model determines it, or it would rest on itself")
+        return None
+
+    def _forget(self, variable: Tree) -> None:
+        glossary = self.derivation.glossary
+        self.derivation.numbers.pop(variable, None)
+        self._change(
+            values={key: value for key, value in glossary.values.items() if key != variable},
+            functions={key: value for key, value in glossary.functions.items() if key not in (variable, ("sub", variable))},
+        )
+
+    def _choose_model(self, text: str) -> None:
+        family = text.removeprefix("families.")
+        if text in self.models:
+            self._change(model=restored(self.models[text]))
+        elif family in dir(families) or text == "none":
+            self._change(model=None if text == "none" else getattr(families, family))
+        else:
+            raise ValueError(f"there is no model {text!r}; name one of {', '.join([*self.models, 'families.NAME'])}")

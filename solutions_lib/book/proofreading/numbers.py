@@ -1,0 +1,145 @@
+"""Where each number in a text comes from: a given, a checked result, or a confirmed line."""
+
+import ast
+import enum
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+import numpy as np
+
+from ...answers.rounding import is_rounding, written
+from ..chapter import Cell
+from ..outline import Fault
+from .prose import Words
+
+_NUMBERED = (
+    "exercise|problem|question|drill|example|section|subsection|chapter|lecture|appendix|page|part|step|test|"
+    "theorem|lemma|corollary|proposition|definition|remark|equation|figure|table|algorithm|"
+    r"version|python|(?:sec|sect|ch|chap|thm|def|prop|cor|eq|eqn|fig|ex)s?\."
+)
+_ITEM = r"\(?(?:\w+(?:\.\d+)+|\d+)\)?(?:\(?[a-z]\)|[a-z]\b)?"
+_NOT_A_QUANTITY = re.compile(
+    rf"(?:\b(?:{_NUMBERED})s?|§)[\s~]*\[?{_ITEM}\]?(?:(?:,? and|,? or|,| to|[-–])\s*\[?{_ITEM}\]?)*"
+    r"|\[\w+\.\d+(?:\([a-z]\))?\]|^\s*#+ +[\w.]*\d[.:]?|^\s*\d+\. |\b[A-Z]+\.?\d+\b|\b\d+(?:st|nd|rd|th)\b",
+    re.I | re.M,
+)
+_DIGITS = re.compile(r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d*\.?\d+)(?:e-?\d+)?(?P<percent> ?%)?")
+_UNITS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
+_SPELT = {word: count for count, word in enumerate(_UNITS.split(), 1)} | {
+    word: 10 * count for count, word in enumerate(_TENS.split(), 2)
+}
+# Such small numbers are part of the mathematics more often than they are data.
+_TRIVIAL = (0, 1)
+
+
+class Use(enum.Enum):
+    STATED = "a number that stands for itself"
+    RESULT = "a number that the words announce as a result"
+    QUANTILE = "the level in a quantile's subscript"
+    STRUCTURE = "a whole number within a formula of the problem"
+
+
+@dataclass(frozen=True)
+class Number:
+    """``digits`` keeps the places that were written. A formula such as 5/11 has none."""
+
+    value: float
+    text: str
+    line: int
+    digits: Decimal | None = None
+    use: Use = Use.STATED
+    inputs: tuple["Number", ...] = ()  # The numbers within a formula.
+
+    def is_value(self, value: float) -> bool:
+        return math.isclose(self.value, value, rel_tol=1e-9, abs_tol=1e-300)
+
+    def rounds(self, value: float) -> bool:
+        """A whole number is never a rounding, unless it is a percentage."""
+        places = -int(self.digits.as_tuple().exponent) if self.digits else 0
+        return self.is_value(value) or (places > 0 and is_rounding(self.value, places, value))
+
+
+def numbers_in_words(words: Words) -> Iterator[Number]:
+    text = _NOT_A_QUANTITY.sub(lambda skipped: re.sub(".", " ", skipped[0]), words.text)
+    for match in _DIGITS.finditer(text):
+        digits = Decimal(match[0].rstrip(" %").replace(",", "")).scaleb(-2 if match["percent"] else 0)
+        yield Number(float(digits), match[0], words.line + text.count("\n", 0, match.start()), digits)
+
+
+def spelt_numbers(text: str) -> set[int]:
+    """Such as sixteen and thirty-two."""
+    runs = re.findall(r"[a-z]+(?:-[a-z]+)?", text.lower())
+    found = {_SPELT[word] for run in runs for word in run.split("-") if word in _SPELT}
+    return found | {sum(map(_SPELT.__getitem__, run.split("-"))) for run in runs if set(run.split("-")) <= set(_SPELT)}
+
+
+def literals_of(cell: Cell) -> list[float]:
+    """The numbers typed in a cell's code, those within its formulas and labels too."""
+    found = []
+    for node in ast.walk(cell.tree):
+        if isinstance(node, ast.Constant) and not isinstance(node.value, bool):
+            found += [float(digits) for digits in re.findall(r"\d*\.?\d+(?:e-?\d+)?", str(node.value))]
+    return found
+
+
+def flat(values: Iterable[object]) -> list[float]:
+    return [number for value in values for number in (flat(value) if isinstance(value, list) else [float(value)])]  # type: ignore[arg-type]
+
+
+@dataclass
+class Sources:
+    """The values that a number at one place in the text may be."""
+
+    givens: list[float] = field(default_factory=list)
+    checked: list[float] = field(default_factory=list)
+    derived: list[float] = field(default_factory=list)
+    structure: list[float] = field(default_factory=list)
+
+    def is_computed(self, number: Number) -> bool:
+        return any(map(number.rounds, self.checked)) or any(map(number.rounds, self.derived))
+
+    def is_given(self, number: Number) -> bool:
+        return any(is_form_of(number, given) for given in self.givens)
+
+    def explain(self, number: Number) -> bool:
+        if number.use is Use.STRUCTURE and any(map(number.is_value, self.structure)):
+            return True
+        if number.inputs and all(part.value == 2 or self.explain(part) for part in number.inputs):
+            return True
+        return abs(number.value) in (*_TRIVIAL, math.inf) or self.is_given(number) or self.is_computed(number)
+
+    def unexplained(self, number: Number, in_problem: bool) -> Fault:
+        if in_problem:
+            listed = ", ".join(dict.fromkeys(written(value, None) for value in self.givens[:12])) or "none"
+            return number.line, (
+                f"the number {number.text} in the problem is not among its givens ({listed}); "
+                "correct it, or put it on a '# given' line"
+            )
+        return number.line, (
+            f"the number {number.text} is neither a given nor a result of this part; correct it, "
+            "state it as a relation, or check it with step(...)"
+        )
+
+
+def is_form_of(number: Number, given: float) -> bool:
+    """The level 0.05 may also be written as 95%, and within z_{0.975}."""
+    forms = [given, -given]
+    if number.use is Use.QUANTILE:
+        forms += [1 - given, given / 2, 1 - given / 2, (1 + given) / 2, (1 - given) / 2, given - 1]
+    elif number.text.endswith("%") and number.use is not Use.RESULT:
+        forms.append(1 - given)
+    return any(map(number.is_value, forms))
+
+
+def missing_givens(givens: Sequence[tuple[int, str, object]], numbers: Sequence[Number], words: str) -> Iterator[Fault]:
+    """The givens, each with its line and name, that a problem with these numbers never states."""
+    spelt = spelt_numbers(words)
+    for line, name, values in givens if numbers else ():
+        for value in dict.fromkeys(flat([values])):
+            is_stated = any(is_form_of(number, value) or number.is_value(1 - value) for number in numbers)
+            if not (is_stated or value in spelt or value in (*_TRIVIAL, 0.5) or np.isinf(value)):
+                yield line, f"the given {name} has the value {written(value, None)}, which the text never states"

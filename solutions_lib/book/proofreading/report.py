@@ -1,0 +1,49 @@
+"""What the check of a text found."""
+
+import enum
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..outline import Fault
+
+
+class Fate(enum.StrEnum):
+    CONFIRMED = "confirmed"
+    DEFINES = "defines a name"
+    ASSUMED = "a condition"
+    REFUTED = "false on purpose"
+    UNCHECKED = "unchecked"
+
+
+@dataclass(frozen=True)
+class Relation:
+    """``display`` is the first line of the display that holds it, or 0; ``row`` counts from 0."""
+
+    line: int
+    text: str
+    fate: Fate
+    display: int = 0
+    row: int = 0
+    reason: str = ""
+
+
+@dataclass
+class Report:
+    relations: list[Relation] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Report":
+        relations = [Relation(**entry | {"fate": Fate(entry["fate"])}) for entry in stored["relations"]]
+        return cls(relations, [(line, message) for line, message in stored["faults"]])
+
+    def moved(self, lines: int) -> "Report":
+        """The report of the same text, further down its file."""
+        return Report(
+            [replace(r, line=r.line + lines, display=r.display and r.display + lines) for r in self.relations],
+            [(line + lines, message) for line, message in self.faults],
+        )
+
+    def add(self, other: "Report") -> None:
+        self.relations += other.relations
+        self.faults += other.faults
