@@ -58,16 +58,16 @@ class Sides:
 Judge = Callable[[Sides], bool | None]
 
 
-def _is_met(glossary: Glossary, condition: Tree, point: int) -> bool:
+def _is_met(glossary: Glossary, is_dense: bool, condition: Tree, point: int) -> bool:
     try:
-        return bool(world_at(glossary, point).scalar(condition))
+        return bool(world_at(glossary, point, is_dense=is_dense).scalar(condition))
     except UndecidedError:
         return False
 
 
-def admissible(glossary: Glossary, claim: Tree) -> tuple[Iterator[int], list[Tree]]:
+def admissible(glossary: Glossary, claim: Tree, is_dense: bool = False) -> tuple[Iterator[int], list[Tree]]:
     """The points that meet the conditions which bear on a claim, and any that none can meet."""
-    is_met = functools.cache(functools.partial(_is_met, glossary))
+    is_met = functools.cache(functools.partial(_is_met, glossary, is_dense))
     mentions = {condition: glossary.mentions(condition) for condition in glossary.conditions}
     concerned, kept, dropped = glossary.mentions(claim), list[Tree](), []
     if SAMPLE in concerned:
@@ -153,9 +153,9 @@ def place(world: World) -> str:
     return f"at {', '.join(sorted(values))}, " if values else ""
 
 
-def worlds(glossary: Glossary, claim: Tree) -> Iterator[World]:
+def worlds(glossary: Glossary, claim: Tree, is_dense: bool = False) -> Iterator[World]:
     deadline = time.thread_time() + SECONDS
-    return (world_at(glossary, point, deadline) for point in admissible(glossary, claim)[0])
+    return (world_at(glossary, point, deadline, is_dense) for point in admissible(glossary, claim, is_dense)[0])
 
 
 @np.errstate(all="ignore")
@@ -198,7 +198,9 @@ def equivalent(glossary: Glossary, first: Tree, second: Tree, both_ways: bool = 
     """Whether two conditions are true at the same points, or at least the second at the first's."""
     seen = set[float]()
     try:
-        for tried, world in enumerate(worlds(glossary, ("list", "", first, second))):
+        both = ("list", "", first, second)
+        is_dense = not (glossary.model and glossary.model.support_moves and SAMPLE in glossary.mentions(both))
+        for tried, world in enumerate(worlds(glossary, both, is_dense)):
             try:
                 a, b = world.scalar(first), world.scalar(second)
             except UndefinedError:

@@ -215,7 +215,9 @@ class Derivation:
             swaps = ({left.tree: other} for other in (left.tree, *statement.others) if trees.is_named(other) or other == left.tree)
             return glossary.with_conditions(trees.substituted(statement.tree, swap) for swap in swaps)
         for variable, formula in ((left.tree, right.tree), (right.tree, left.tree)):
-            if variable[0] == "^" and variable[2] == ("number", "2") and trees.is_constant(formula):
+            if variable[:2] == ("call", "sqrt") and trees.is_constant(formula):
+                variable, formula = variable[2], ("^", formula, ("number", "2"))
+            elif variable[0] == "^" and variable[2] == ("number", "2") and trees.is_constant(formula):
                 variable, formula = variable[1], ("call", "sqrt", formula)
             if _sets_a_name(glossary, variable, formula):
                 return _set(glossary, variable, formula)
@@ -237,12 +239,12 @@ class Derivation:
             is_worded = bool(statement.lead) and statement.cue in ("supposes", "chooses")
             if not (is_worded or (is_beside and self.latex and self._is_range(statement)) or sign == "~"):
                 return False
-        if statement.formula.is_caption and sign == "=" and trees.is_named(left.tree) and trees.is_constant(right.tree) and len(statement.links) == 1:
+        if statement.formula.is_caption and sign == "=" and trees.is_constant(right.tree) and len(statement.links) == 1 and left.tree[0] != "apply":
             return True
         if sign == "↦" or DOTS in statement.others:
             return True
         if sign in ("→", "~"):
-            return trees.is_named(left.tree) and not glossary.has_meaning(left.tree)
+            return trees.is_named(left.tree) and (statement.cue in ("supposes", "chooses") or not glossary.has_meaning(left.tree))
         if statement.is_inequality:
             if statement.cue in ("supposes", "chooses"):
                 return True
@@ -254,6 +256,8 @@ class Derivation:
             is_numeric = all(trees.is_constant(member.tree) for member in statement.chain.members)
             has_no_variable = not any(trees.is_named(m.tree) for m in statement.chain.members)
             return not (is_of_model or is_numeric or (statement.cue == "concludes" and has_no_variable))
+        if statement.cue == "supposes" and len(statement.links) > 1:
+            return True
         if sign != "=" or left.tree in glossary.mentions(right.tree):
             return statement.cue == "supposes"
         if trees.is_named(left.tree) and self.is_unknown(left.tree):
@@ -474,7 +478,7 @@ def _is_first(statements: Sequence[Statement], index: int) -> bool:
 
 
 def _sets_a_name(glossary: Glossary, variable: Tree, formula: Tree) -> bool:
-    return trees.is_named(variable) and variable[1] not in ("e", "pi") and variable not in glossary.mentions(formula)
+    return trees.is_named(variable) and variable[1] not in ("e", "pi") and not any(node[0] == "±" for node in trees.walk(formula)) and variable not in glossary.mentions(formula)
 
 
 def _set(glossary: Glossary, variable: Tree, formula: Tree) -> Glossary:

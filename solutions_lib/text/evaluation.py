@@ -315,5 +315,5 @@ RULES: dict[str, Rule] = {
 }
 
 
-def world_at(glossary: Glossary, point: int, deadline: float = math.inf) -> World:
-    return World(glossary, Trial(point, deadline), RULES)
+def world_at(glossary: Glossary, point: int, deadline: float = math.inf, is_dense: bool = False) -> World:
+    return World(glossary, Trial(point, deadline, is_dense), RULES)

@@ -65,10 +65,20 @@ def _column(span: Span, variable: str) -> list[float]:
     return source.sample(first, len(first)) + source.sample(rest, len(rest))
 
 
-def value_at(span: Span, variable: str, point: int) -> float:
-    """A free variable's value at one test point. It is the same on every run."""
+@functools.lru_cache(maxsize=2**16)
+def value_at(span: Span, variable: str, point: int, is_dense: bool) -> float:
+    """A free variable's value at one test point. It is the same on every run.
+
+    Later points reuse the first ones' values in new combinations, since each new value of a
+    parameter needs a new law. ``is_dense`` fills the gaps between them instead.
+    """
     column = _column(span, variable)
-    return column[point] if point < _POINTS else random.Random(f"{variable} {point}").choice(column)
+    if point < _POINTS:
+        return column[point]
+    source = random.Random(f"{variable} {point}")
+    first, second = source.choices(column, k=2)
+    value = source.uniform(first, second) if is_dense else first
+    return round(value) if span.integer else value
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,14 @@ from ..formulas.reading import Tree
 from ..inference.law import Law
 from ..inference.model import Model, density_of
 from . import calculus, matrices, trees
-from .glossary import SAMPLE
+from .glossary import SAMPLE, Glossary
 from .matrices import Matrix
 from .samples import TOTAL, Drawn, Probe, Quantity, Sample, Single
 from .trees import SIZE, name
-from .world import UndecidedError, UndefinedError, Value, World
+from .world import Trial, UndecidedError, UndefinedError, Value, World
 
 MOST_OBSERVATIONS = 2000
+_LAWS_FOR_DATA = 5
 _DATA = name("x")
 # A candidate maximises the likelihood if it comes this near to the log-likelihood's maximum.
 _TOP = 1e-9
@@ -71,7 +72,7 @@ def observed(world: World) -> Sample:
         if size > MOST_OBSERVATIONS:
             raise UndefinedError(f"samples of more than {MOST_OBSERVATIONS} are past the limit")
         if data is None:
-            data = _draw(law_of(root), size, world.trial.point)
+            data = _draw(_source_of_data(root), size, world.trial.point)
             world.trial.memory["data"] = data
 
         def source(quantity: Quantity) -> Any:
@@ -81,6 +82,15 @@ def observed(world: World) -> Sample:
 
         world.trial.memory[SAMPLE] = Drawn(size, source)
     return world.trial.memory[SAMPLE]  # type: ignore[no-any-return]
+
+
+def _source_of_data(world: World) -> Law:
+    """Any law of the model will do if they share their support, and a few laws are quicker."""
+    model = model_of(world)
+    if not all(end.is_number for end in model.support):
+        return law_of(world)
+    trial = Trial(world.trial.point % _LAWS_FOR_DATA, world.trial.deadline)
+    return law_of(World(Glossary(model), trial, world.rules))
 
 
 @functools.lru_cache(maxsize=4096)

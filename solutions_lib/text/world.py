@@ -49,6 +49,7 @@ class Trial:
 
     point: int
     deadline: float
+    is_dense: bool = False
     replicate: int = 0
     drawn: dict[Tree, float] = field(default_factory=dict)
     memory: dict[Any, Any] = field(default_factory=dict)
@@ -102,7 +103,7 @@ class World:
         return round(value)
 
     def free(self, variable: Tree) -> float:
-        value = value_at(self.glossary.span(variable), trees.spelt(variable), self.trial.point)
+        value = value_at(self.glossary.span(variable), trees.spelt(variable), self.trial.point, self.trial.is_dense)
         self.trial.drawn[variable] = value
         return np.float64(value)
 

@@ -19,11 +19,11 @@ from ..givens import givens_in
 from ..outline import Fault, Section
 from .decisions import wrong_decisions
 from .facts import CellFacts, restored
-from .meanings import Meanings, entries_of, value_of
+from .meanings import Meanings, Restated, entries_of
 from .numbers import Number, Sources, Use, flat, literals_of, missing_givens, numbers_in_words
 from .passage import Passage, Read
 from .prose import Math, Words, pieces
-from .quantities import Quantities, quantities_in
+from .quantities import LARGEST_STRUCTURAL, Quantities, quantities_in
 from .report import Report
 
 Facts = Mapping[int, CellFacts]  # By the first line of each code cell.
@@ -44,6 +44,7 @@ class _Proofreader:
             givens=flat([datum["numbers"] for datum in everything.data if "numbers" in datum]),
             structure=[n for cell in cells if cell.is_code and not cell.caption for n in literals_of(cell)],
         )
+        self.has_data = bool(self.sources.givens)
         self.bounds = {abs(bound) for c in self.meanings.conditions(everything.records) for *_, bound in bounds_in(c)}
         for datum in (datum for datum in everything.data if datum["is_given"] and "model" in datum):
             model = restored(datum["model"])
@@ -95,10 +96,19 @@ class _Proofreader:
         for cell, _, found in results:
             extra = [*chosen, *(literals_of(cell) if cell.is_code else ()), *(self.bounds if in_problem else ())]
             local = replace(sources, givens=sources.givens + extra)
+            numbers = found.numbers
+            if not in_problem:
+                numbers = [n for n in numbers if not self._is_structural(n, cell)]
             if in_problem:  # Only what the problem shows to be true may be stated in it as a result.
                 local = replace(local, checked=[], derived=[v for *_, f in results for a in f.arithmetic for v in (n.value for n in a.values)])
             self.stated += found.numbers + found.chosen
-            self._fault(*(sources.unexplained(n, in_problem) for n in found.numbers if not local.explain(n)))
+            self._fault(*(sources.unexplained(n, in_problem) for n in numbers if not local.explain(n)))
+
+    def _is_structural(self, number: Number, cell: Cell) -> bool:
+        """Where no number is given, a whole one, as in "divides it by 4", cannot go stale."""
+        is_whole = all(not part.value % 1 for part in number.inputs or [number]) and "%" not in number.text
+        in_code = cell.is_code and any(map(number.is_value, self.sources.structure))
+        return is_whole and (in_code or not (self.has_data or number.value > LARGEST_STRUCTURAL))
 
     def _take_numbers(self, read: Read) -> None:
         """In the problem, σ = 4 gives σ its number, and must agree with a given that is tied to σ."""
@@ -161,6 +171,7 @@ class _Proofreader:
             self.meanings.defined_in_questions |= {*derivation.glossary.values, *derivation.glossary.functions} - before
             derivation.replaceable = set()
             derivation.numbers |= {key: results[key] for key in self.meanings.labels_of_part if key in results}
+        restated += self.meanings.take_derivatives(facts.records)
         solution = self.read(part.solution)
         self._check_labels(part, restated)
         self._check_conclusion([r for r in solution if not (r[0].is_code or r[0].place.is_mistake or r[0].place.is_about_code)], part)
@@ -170,10 +181,10 @@ class _Proofreader:
         kept = tuple(c for c in derivation.glossary.conditions if c in conditions or c not in where)
         derivation.glossary = replace(derivation.glossary, conditions=kept)
 
-    def _check_labels(self, part: Part, restated: Sequence[tuple[CheckRecord, Tree]]) -> None:
+    def _check_labels(self, part: Part, restated: Sequence[Restated]) -> None:
         lines = {call.id: call for cell in part.cells for call in cell.calls}
-        for record, label in restated:
-            outcome = relations.test(self.derivation.under(self.passage.assumed), label, "=", value_of(record))
+        for record, label, value in restated:
+            outcome = relations.test(self.derivation.under(self.passage.assumed), label, "=", value)
             if outcome.status is Status.FAILS and not self.meanings.has_own_summary(record):
                 self._fault((lines[record["id"]].line, f"the text gives {record['label']} another meaning than {record['stated']}: {outcome.detail}"))
         for call in lines.values():

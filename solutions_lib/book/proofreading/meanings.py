@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...answers.schema import CheckRecord
 from ...formulas.reading import Tree, read_clauses
@@ -53,6 +53,29 @@ def value_of(record: CheckRecord) -> Tree:
     return items[0]
 
 
+class Restated(NamedTuple):
+    """A name or a function, with the value that a check has given it."""
+
+    record: CheckRecord
+    label: Tree
+    value: Tree
+
+
+def _key(label: Tree) -> Tree:
+    return label[1] if label[0] == "apply" else label  # type: ignore[no-any-return]
+
+
+def _labelled(records: Sequence[CheckRecord]) -> Iterator[Restated]:
+    """A label that two results of a part share names neither."""
+    uses = Counter(record["label"] for record in records)
+    for record in (r for r in records if r["entries"] and uses[r["label"]] == 1):
+        label = only_formula(record["label"], latex=True) or trees.NONE
+        pairs = [(label, value_of(record))]
+        if label[0] == "list" and [len(label) - 2] == record["shape"]:
+            pairs = list(zip(label[2:], entries_of(record), strict=True))
+        yield from (Restated(record, *pair) for pair in pairs if trees.is_named(_key(pair[0])))
+
+
 class Meanings:
     """Keeps a derivation's glossary in step with the part of the exercise that is being read."""
 
@@ -95,42 +118,41 @@ class Meanings:
         if model := next((d["model"] for d in data if d["is_given"] and "model" in d), None):
             self._change(model=restored(model))
 
-    def take_results(self, records: Sequence[CheckRecord]) -> list[tuple[CheckRecord, Tree]]:
-        """Let labels name their results. Returns those whose label the problem has defined."""
-        derivation, restated = self.derivation, []
+    def take_results(self, records: Sequence[CheckRecord]) -> list[Restated]:
+        """Let labels name their results. Returns those whose label the text has defined already."""
         self._declare(records)
         self.labels_of_part = set()
-        uses = Counter(record["label"] for record in records)
-        for record in (r for r in records if r["entries"] and uses[r["label"]] == 1):
-            label = only_formula(record["label"], latex=True)
-            pairs = [(label, value_of(record))] if label else []
-            if label and label[0] == "list" and [len(label) - 2] == record["shape"]:
-                pairs = list(zip(label[2:], entries_of(record), strict=True))
-            for left, right in pairs:
-                key = left[1] if left[0] == "apply" else left
-                self.labels_of_part.add(key)
-                if right[0] == "value" and trees.is_named(left) and not record["symbols"]:
-                    derivation.numbers[left] = right
-                elif key not in self._labelled and (key in derivation.glossary.values or key in derivation.glossary.functions):
-                    restated += [(record, left)] if len(pairs) == 1 else []
-                elif self._can_label(left, right):
-                    defined = derivation.defined_by(left, right, anew=key in self._labelled or bool(derivation.glossary.estimated(left)))
-                    if defined:
-                        derivation.glossary = defined
-                        self._labelled.add(key)
+        return self._label(pair for pair in _labelled(records) if _key(pair.label)[0] != "prime")
+
+    def take_derivatives(self, records: Sequence[CheckRecord]) -> list[Restated]:
+        """A label such as K′(η) waits for the part's question, which may define K."""
+        return self._label(pair for pair in _labelled(records) if _key(pair.label)[0] == "prime")
+
+    def _label(self, pairs: Iterable[Restated]) -> list[Restated]:
+        derivation, restated = self.derivation, []
+        for pair in pairs:
+            glossary, key = derivation.glossary, _key(pair.label)
+            stem = key
+            while stem[0] == "prime":
+                stem = stem[1]
+            is_replaceable = key in self._labelled | self.defined_in_questions
+            is_defined = key in glossary.values if key == pair.label else stem in glossary.functions
+            self.labels_of_part.add(key)
+            if pair.value[0] == "value" and key == pair.label and not pair.record["symbols"]:
+                derivation.numbers[key] = pair.value
+            elif is_defined and not is_replaceable:
+                restated.append(pair)
+            elif not glossary.is_of_the_model(key) or key in glossary.unknowns:
+                anew = is_replaceable or bool(glossary.estimated(pair.label))
+                if defined := derivation.defined_by(pair.label, pair.value, anew=anew):
+                    derivation.glossary = defined
+                    self._labelled.add(key)
         return restated
 
     def has_own_summary(self, record: CheckRecord) -> bool:
         """Whether a result uses a letter for a statistic that the text has not defined."""
         summaries = (tree for key, tree in _symbols(record).items() if record["symbols"][key]["summary"])
         return any(trees.is_named(tree) and not self.derivation.glossary.has_meaning(tree) for tree in summaries)
-
-    def _can_label(self, left: Tree, right: Tree) -> bool:
-        glossary = self.derivation.glossary
-        if left[0] == "apply":
-            is_derivative = left[1][0] == "prime" and trees.base(left[1]) in glossary.functions
-            return not is_derivative and not glossary.is_of_the_model(left[1])
-        return left not in glossary.mentions(right)
 
     def conditions(self, records: Sequence[CheckRecord]) -> list[Tree]:
         """The ``where=`` of some results."""

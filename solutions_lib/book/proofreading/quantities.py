@@ -21,7 +21,7 @@ ANNOUNCES = re.compile(
     r"(?: (?:thus|therefore|then|just|only|about|exactly|roughly|nearly|again|now))*:?|\bcomes to)\s*$",
     re.I,
 )
-_LARGEST_STRUCTURAL = 9  # In a solution's formula, a larger whole number is taken for data.
+LARGEST_STRUCTURAL = 9  # In a solution's formula, a larger whole number is taken for data.
 
 
 @dataclass
@@ -71,7 +71,7 @@ def _whole(tree: Tree, source: str, line: int) -> list[Number]:
 def _data_like(numbers: Iterator[Number], in_problem: bool, has_data: bool) -> Iterator[Number]:
     for number in numbers:
         is_decimal = number.value % 1 or number.use is Use.QUANTILE
-        if is_decimal or (has_data and number.value > _LARGEST_STRUCTURAL):
+        if is_decimal or (has_data and number.value > LARGEST_STRUCTURAL):
             yield number
         elif in_problem and number.value > 2:
             yield replace(number, use=Use.STRUCTURE)
@@ -84,7 +84,7 @@ def _of_a_statement(statement: Statement, findings: list[Finding], found: Quanti
     is_assumed = bool(findings) and all(finding.role is Role.ASSUMPTION for finding in findings)
     is_confirmed = any(finding.is_confirmed for finding in findings)
     values = [n for m, line in zip(members, lines, strict=True) for n in _whole(m.tree, m.source, line)]
-    values += [n for other in statement.others for n in _whole(other, trees.spelt(other), lines[-1])]
+    values += [n for other in statement.others if trees.DOTS not in statement.others for n in _whole(other, trees.spelt(other), lines[-1])]
     inside = [n for m, line in zip(members, lines, strict=True) for n in _inside(m.tree, line)]
     is_result = is_announced or (statement.is_displayed and not is_confirmed)
     found.formulas += [(m, line, is_result and m is members[-1] and not is_confirmed and not is_assumed) for m, line in zip(members, lines, strict=True)]
