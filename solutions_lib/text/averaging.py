@@ -167,7 +167,9 @@ def _from_scores(law: Law, cell: Array, within: Array) -> Array:
     return table[cell] + within * np.diff(table)[cell]
 
 
-def _sampled(law: Law, size: int, read: Sequence[Quantity], statistic: Statistic, replicate: int) -> Mean:
+def _sampled(
+    law: Law, size: int, read: Sequence[Quantity], statistic: Statistic, replicate: int
+) -> Mean:
     sources = {source: row for row, source in enumerate(_sources(size, read))}
     if len(sources) > MOST_OBSERVATIONS:
         raise ValueError(f"samples of more than {MOST_OBSERVATIONS} are past the limit")
@@ -179,7 +181,9 @@ def _sampled(law: Law, size: int, read: Sequence[Quantity], statistic: Statistic
     values = statistic(Drawn(size, column)) + np.zeros(SOBOL_POINTS)
     mean = values.mean()
     # With a heavy tail, what the points miss is about as large as the largest term that they hit.
-    return Mean(mean, np.abs(values - mean).max() / SOBOL_POINTS, values.std())
+    # If all the terms are equal, the points may have missed a rare event altogether.
+    largest = np.abs(values - mean).max() or max(abs(mean), 1)
+    return Mean(mean, largest / SOBOL_POINTS, values.std())
 
 
 def average(

@@ -34,7 +34,14 @@ def _quadrature(world: World, variable: Tree, body: Tree, low: Value, high: Valu
         return np.moveaxis(_at_nodes(world, variable, body, first), 0, -1).reshape(nodes.shape)
 
     return scipy_integrate.tanhsinh(
-        integrand, low + zeros, high + zeros, minlevel=5, maxlevel=8, preserve_shape=True, atol=1e-300, rtol=1e-11
+        integrand,
+        low + zeros,
+        high + zeros,
+        minlevel=5,
+        maxlevel=8,
+        preserve_shape=True,
+        atol=1e-300,
+        rtol=1e-11,
     )
 
 
@@ -42,24 +49,43 @@ def _beside_the_ends(world: World, variable: Tree, body: Tree, low: Value, high:
     """About how much of a pole lies nearer to an end than any double does."""
     ends = np.array(np.broadcast_arrays(low + np.zeros((1,) * world.depth), high))
     nodes = np.nextafter(ends, ends[::-1])
-    return 10 * np.nansum(np.abs(_at_nodes(world, variable, body, nodes) * np.where(np.isfinite(ends), nodes - ends, np.nan)), axis=0)
+    return 10 * np.nansum(
+        np.abs(
+            _at_nodes(world, variable, body, nodes)
+            * np.where(np.isfinite(ends), nodes - ends, np.nan)
+        ),
+        axis=0,
+    )
 
 
-def integral(world: World, variable: Tree, body: Tree, low: Value, high: Value, *, is_tail: bool = False) -> Value:
+def integral(
+    world: World, variable: Tree, body: Tree, low: Value, high: Value, *, is_tail: bool = False
+) -> Value:
     """By tanh-sinh quadrature. One that fails is cut off ever nearer its ends, to see it diverge."""
     if not np.ndim(low + high) and math.isfinite(low) and high == math.inf and not is_tail:
         # The rule maps an infinite range to a finite one, which would blur a pole at the low end.
-        return integral(world, variable, body, low, low + 1) + integral(world, variable, body, low + 1, high, is_tail=True)
+        return integral(world, variable, body, low, low + 1) + integral(
+            world, variable, body, low + 1, high, is_tail=True
+        )
     result = _quadrature(world, variable, body, low, high)
     size = np.abs(result.integral)
     result.error = result.error + _beside_the_ends(world, variable, body, low, high)
-    if np.ndim(size) or (result.success and result.error < 0.1 * size) or result.error < 1e-6 * size + 1e-13:
+    if (
+        np.ndim(size)
+        or (result.success and result.error < 0.1 * size)
+        or result.error < 1e-6 * size + 1e-13
+    ):
         # Without convergence, as across a jump, the rule's own estimate is too hopeful.
         rough = np.where(result.success, 0, np.sqrt(result.error * size).clip(1e-8 * size))
-        return world.blur(result.integral[()], result.error + rough + 1e-11 * size + 1e-15 * ~result.success)
+        return world.blur(
+            result.integral[()], result.error + rough + 1e-11 * size + 1e-15 * ~result.success
+        )
 
     def cut_off(gap: float) -> float:
-        ends = [end + way * gap if math.isfinite(end) else -way / gap for end, way in ((low, 1), (high, -1))]
+        ends = [
+            end + way * gap if math.isfinite(end) else -way / gap
+            for end, way in ((low, 1), (high, -1))
+        ]
         return float(_quadrature(world, variable, body, *ends).integral)
 
     if _diverges(values := [cut_off(gap) for gap in (1e-1, 1e-2, 1e-3, 1e-4, 1e-5)]):
@@ -85,7 +111,9 @@ def series(world: World, variable: Tree, body: Tree, first: float) -> Value:
 
 def _grows(terms: Any) -> bool:
     last = terms[-10:]
-    return len(last) == 10 and bool(np.all(last * last[0] > 0) and np.all(np.diff(np.abs(last)) >= 0))
+    return len(last) == 10 and bool(
+        np.all(last * last[0] > 0) and np.all(np.diff(np.abs(last)) >= 0)
+    )
 
 
 def derivative(world: World, function: Callable[[Value], Value], at: Value, order: int) -> Value:
@@ -126,7 +154,9 @@ def _diverges(values: list[float]) -> bool:
     steps = np.diff(values[-4:])
     if math.isinf(values[-1]):
         return True
-    is_steady = np.all(steps * values[-1] > 0) and np.all(np.abs(steps[1:]) > 0.98 * np.abs(steps[:-1]))
+    is_steady = np.all(steps * values[-1] > 0) and np.all(
+        np.abs(steps[1:]) > 0.98 * np.abs(steps[:-1])
+    )
     return bool(is_steady and abs(steps[-1]) > 1e-3 * abs(values[-1]))
 
 
@@ -171,7 +201,12 @@ def extreme(world: World, variable: Tree, body: Tree, largest: bool) -> float:
     inside = (grid > span.low - span.integer) & (grid < span.high + span.integer)
     grid, best = np.unique(grid[inside & np.isfinite(grid)]), [math.nan]
     for _ in range(1 if span.integer else 5):
-        values = np.nan_to_num(sign * _at_nodes(world, variable, body, grid), nan=-np.inf, posinf=np.inf, neginf=-np.inf)
+        values = np.nan_to_num(
+            sign * _at_nodes(world, variable, body, grid),
+            nan=-np.inf,
+            posinf=np.inf,
+            neginf=-np.inf,
+        )
         peak = int(values.argmax())
         best.append(values[peak])
         grid = np.linspace(grid[max(peak - 1, 0)], grid[min(peak + 1, len(grid) - 1)], 41)

@@ -65,7 +65,9 @@ def _is_met(glossary: Glossary, is_dense: bool, condition: Tree, point: int) -> 
         return False
 
 
-def admissible(glossary: Glossary, claim: Tree, is_dense: bool = False) -> tuple[Iterator[int], list[Tree]]:
+def admissible(
+    glossary: Glossary, claim: Tree, is_dense: bool = False
+) -> tuple[Iterator[int], list[Tree]]:
     """The points that meet the conditions which bear on a claim, and any that none can meet."""
     is_met = functools.cache(functools.partial(_is_met, glossary, is_dense))
     mentions = {condition: glossary.mentions(condition) for condition in glossary.conditions}
@@ -77,14 +79,18 @@ def admissible(glossary: Glossary, claim: Tree, is_dense: bool = False) -> tuple
         return (p for p in range(CANDIDATES) if all(is_met(c, p) for c in conditions))
 
     for condition in reversed(mentions):
-        if mentions[condition] & concerned and (SAMPLE in concerned or SAMPLE not in mentions[condition]):
+        if mentions[condition] & concerned and (
+            SAMPLE in concerned or SAMPLE not in mentions[condition]
+        ):
             enough = list(itertools.islice(meeting([*kept, condition]), FEWEST_POINTS))
             (kept if len(enough) == FEWEST_POINTS else dropped).append(condition)
     return meeting(kept), dropped
 
 
 def _is_same(left: Any, right: Any) -> Any:
-    return (left == right) | (np.abs(left - right) <= SAME * np.minimum(np.abs(left), np.abs(right)))
+    return (left == right) | (
+        np.abs(left - right) <= SAME * np.minimum(np.abs(left), np.abs(right))
+    )
 
 
 def sides_at(world: World, left: Tree, right: Tree) -> Sides:
@@ -95,7 +101,9 @@ def sides_at(world: World, left: Tree, right: Tree) -> Sides:
         return np.array(values, dtype=float)
 
     plain, trial = both(), world.trial
-    if not np.isfinite(plain).all(axis=0).any() or (not trial.is_sampled and np.all(_is_same(*plain))):
+    if not np.isfinite(plain).all(axis=0).any() or (
+        not trial.is_sampled and np.all(_is_same(*plain))
+    ):
         return Sides(*plain, np.zeros(plain.shape[1:]), world)  # type: ignore[call-arg]
     runs = []
     for replicate in range(1, REPLICATES + 1 if trial.is_sampled else REPLICATES // 2 + 1):
@@ -155,7 +163,10 @@ def place(world: World) -> str:
 
 def worlds(glossary: Glossary, claim: Tree, is_dense: bool = False) -> Iterator[World]:
     deadline = time.thread_time() + SECONDS
-    return (world_at(glossary, point, deadline, is_dense) for point in admissible(glossary, claim, is_dense)[0])
+    return (
+        world_at(glossary, point, deadline, is_dense)
+        for point in admissible(glossary, claim, is_dense)[0]
+    )
 
 
 @np.errstate(all="ignore")
@@ -179,9 +190,19 @@ def compare(
                 values = f"the left side is {_shown(sides.left)} and the right side is {_shown(sides.right)}"
                 return Outcome(Status.FAILS, place(world) + values)
             # Two infinite sides agree, but show nothing about a formula.
-            is_fixed = not trial.drawn and "data" not in trial.memory and not trial.has_drawn_variable
-            agreed += bool(verdict) and (is_fixed or np.isfinite(sides.left).any() or trees.name("oo") in (left, right))
-            enough = SAMPLED_POINTS if trial.is_sampled else EXACT_POINTS if trial.is_costly else PLAIN_POINTS
+            is_fixed = (
+                not trial.drawn and "data" not in trial.memory and not trial.has_drawn_variable
+            )
+            agreed += bool(verdict) and (
+                is_fixed or np.isfinite(sides.left).any() or trees.name("oo") in (left, right)
+            )
+            enough = (
+                SAMPLED_POINTS
+                if trial.is_sampled
+                else EXACT_POINTS
+                if trial.is_costly
+                else PLAIN_POINTS
+            )
             if is_fixed:
                 return Outcome(Status.HOLDS) if verdict else Outcome(Status.UNDECIDED, reason)
             if agreed >= enough or tried >= enough + 12:
@@ -199,14 +220,18 @@ def equivalent(glossary: Glossary, first: Tree, second: Tree, both_ways: bool = 
     seen = set[float]()
     try:
         both = ("list", "", first, second)
-        is_dense = not (glossary.model and glossary.model.support_moves and SAMPLE in glossary.mentions(both))
+        is_dense = not (
+            glossary.model and glossary.model.support_moves and SAMPLE in glossary.mentions(both)
+        )
         for tried, world in enumerate(worlds(glossary, both, is_dense)):
             try:
                 a, b = world.scalar(first), world.scalar(second)
             except UndefinedError:
                 continue
             if a > b or (both_ways and a < b):
-                return Outcome(Status.FAILS, f"{place(world)}only the {'first' if a else 'second'} is true")
+                return Outcome(
+                    Status.FAILS, f"{place(world)}only the {'first' if a else 'second'} is true"
+                )
             seen.add(a)
             if world.trial.is_costly and tried > 3 * PLAIN_POINTS:
                 break

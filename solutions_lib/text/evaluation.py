@@ -55,15 +55,23 @@ def _arithmetic(world: World, tree: Tree) -> Value:
         return world.blur(result, calculus.ROUNDING * (np.abs(a) + np.abs(b)) * ~is_exact)
     if kind == "*" and (left[0] == "call" or right[0] == "call" or "apply" in (left[0], right[0])):
         # 0 log 0 is 0, and so is anything where a density or an indicator vanishes.
-        return np.where(((a == 0) & (right[1] == "log" or left[0] == "apply")) | ((b == 0) & (right[0] == "apply")), 0.0, result)[()]
+        return np.where(
+            ((a == 0) & (right[1] == "log" or left[0] == "apply"))
+            | ((b == 0) & (right[0] == "apply")),
+            0.0,
+            result,
+        )[()]
     return result
 
 
 def _call(world: World, tree: Tree) -> Value:
     _, function, *arguments = tree
-    if function == "log" and len(arguments) == 1 and arguments[0][:2] == ("apply", name("L")):
-        if world.glossary.is_of_the_model(name("L")):  # L itself may underflow.
-            return world.value(("apply", name("ell"), *arguments[0][2:]))
+    if function == "log" and len(arguments) == 1:  # L and f themselves may underflow.
+        _, head, *inner = arguments[0] if arguments[0][0] == "apply" else ("apply", arguments[0])
+        if head == name("L") and world.glossary.is_of_the_model(head):
+            return world.value(("apply", name("ell"), *inner))
+        if head == name("f") and world.glossary.is_of_the_model(head):
+            return model_values.log_joint_density(world, inner)
     values = [world.value(argument) for argument in arguments]
     if any(isinstance(value, Matrix) for value in values):
         raise UndecidedError(f"{function} cannot take a list")
@@ -86,11 +94,13 @@ def _subscripted(world: World, tree: Tree) -> Value | None:
         if index == family.arguments[0] and index not in world.bound:
             return _defined(world, tree, family.body, {index: np.float64(1)})
         return _defined(world, tree, family.body, {family.arguments[0]: world.value(index)})
-    if not trees.is_named(stem) or world.glossary.has_meaning(stem):
+    if not trees.is_named(stem) or world.glossary.is_list(stem):
         whole = world.value(stem)
         if isinstance(whole, Matrix):
             items = index[2:] if index[0] == "list" else [index]
-            return matrices.entry(whole, [1 if _is_loose(world, i) else world.whole(i) for i in items])
+            return matrices.entry(
+                whole, [1 if _is_loose(world, i) else world.whole(i) for i in items]
+            )
     if index in world.bound and trees.letter(index) in trees.INDICES:
         return world.value(("sub", stem, ("number", str(world.whole(index)))))
     return None
@@ -127,8 +137,14 @@ def _named(world: World, tree: Tree) -> Value:
         return _apply(world, ("apply", tree))
     if tree[0] == "sub" and (value := _subscripted(world, tree)) is not None:
         return value
-    is_statistic = trees.accents(tree) & {"hat", "tilde", "bar"} or (trees.letter(tree)[:1].isupper() and world.sample)
-    if tree[0] == "prime" or not trees.is_named(tree) or (is_statistic and tree not in glossary.spans):
+    is_statistic = trees.accents(tree) & {"hat", "tilde", "bar"} or (
+        trees.letter(tree)[:1].isupper() and world.sample
+    )
+    if (
+        tree[0] == "prime"
+        or not trees.is_named(tree)
+        or (is_statistic and tree not in glossary.spans)
+    ):
         raise UndecidedError(f"{trees.spelt(tree)} has no meaning; define it first")
     return world.free(tree)
 
@@ -168,7 +184,7 @@ def _of_the_model(world: World, head: Tree, order: int, arguments: Sequence[Tree
         return model_values.information(world, [index] if index and is_about else arguments)
     is_of_one = index is None or index == name("X") or index in world.glossary.unknowns
     if kind == "f" and is_of_one and not order:
-        return model_values.density(world, arguments)
+        return np.exp(model_values.log_joint_density(world, arguments))
     if kind in "fF" and len(arguments) == 1 and not order:
         point = arguments[0][2][2] if arguments[0][0] == "given" else arguments[0]
         statistic = index if index and not is_of_one else name("X")
@@ -192,27 +208,44 @@ def signature(call: Tree) -> tuple[Tree, list[Tree]]:
 
 def _apply(world: World, tree: Tree) -> Value:
     glossary, (head, order), arguments = world.glossary, _primes(tree[1]), list(tree[2:])
-    for key, listed, times in ((*signature(tree), 0), (*signature(("apply", head, *arguments)), order)):
+    for key, listed, times in (
+        (*signature(tree), 0),
+        (*signature(("apply", head, *arguments)), order),
+    ):
         if (function := glossary.functions.get(key)) and len(listed) <= len(function.arguments):
             bound = dict(zip(function.arguments, map(world.value, listed), strict=False))
             inner = replace(world, resolving=world.resolving - set(bound))
             if not times:
                 return _defined(inner, ("apply", key), function.body, bound)
-            return inner.binding(bound).value(("derivative", function.body, *[function.arguments[0]] * times))
+            return inner.binding(bound).value(
+                ("derivative", function.body, *[function.arguments[0]] * times)
+            )
     if head[0] == "sub" and (family := glossary.functions.get(("family", head[1]))):
-        bound = dict(zip(family.arguments, map(world.value, [head[2], *_flat(arguments)]), strict=False))
+        bound = dict(
+            zip(family.arguments, map(world.value, [head[2], *_flat(arguments)]), strict=False)
+        )
         body = ("derivative", family.body, *[family.arguments[1]] * order) if order else family.body
         return _defined(world, ("apply", head), body, bound)
     match head, arguments:
+        case ("name", "indicator"), [first, *_, ("dots",), last]:
+            return world.value(operators.written_out("prod", [first, last]))
         case ("name", "indicator"), _:
             return functools.reduce(operator.mul, map(world.value, arguments))
         case ("name", function), _ if function in matrices.FUNCTIONS:
             return matrices.FUNCTIONS[function](*map(world.value, arguments))
         case ("name", "phi" | "Phi" as function), [point] if function == "phi" or order:
-            slope = ("derivative", ("call", "Phi", name("place")), *[name("place")] * (order + (function == "phi")))
+            slope = (
+                "derivative",
+                ("call", "Phi", name("place")),
+                *[name("place")] * (order + (function == "phi")),
+            )
             z = world.value(point)
             is_density = order + (function == "phi") == 1
-            return np.exp(-z * z / 2) / math.sqrt(2 * math.pi) if is_density else world.binding({name("place"): z}).value(slope)
+            return (
+                np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+                if is_density
+                else world.binding({name("place"): z}).value(slope)
+            )
         case ("accent", "inverse", ("name", "Phi")), [level]:
             return world.value(("call", "zquantile", level))
         case ("sub", ("name", "F"), ("^", ("sub", ("name", "chi"), freedom), _)), [point]:
@@ -237,7 +270,9 @@ def _holds(world: World, left: Tree, sign: str, right: Tree) -> Value:
             inside = sum(_holds(world, left, "=", item) for item in right[2:]) > 0
         elif right[0] == "list" and len(right) == 4:
             signs = ["<" if bracket in "()" else "≤" for bracket in right[1]]
-            inside = _holds(world, right[2], signs[0], left) & _holds(world, left, signs[1], right[3])
+            inside = _holds(world, right[2], signs[0], left) & _holds(
+                world, left, signs[1], right[3]
+            )
         else:
             raise UndecidedError("the only sets that it knows are intervals and lists")
         return np.logical_xor(inside, sign == "∉")
@@ -245,7 +280,14 @@ def _holds(world: World, left: Tree, sign: str, right: Tree) -> Value:
     if isinstance(a, Matrix) or isinstance(b, Matrix) or sign not in "=≠<>≤≥":
         raise UndecidedError(f"{sign} cannot be part of a condition here")
     tie = (a == b) | (np.abs(a - b) <= _TIE * np.minimum(np.abs(a), np.abs(b)))
-    return {"=": tie, "≠": ~tie, "<": (a < b) & ~tie, ">": (a > b) & ~tie, "≤": (a < b) | tie, "≥": (a > b) | tie}[sign]
+    return {
+        "=": tie,
+        "≠": ~tie,
+        "<": (a < b) & ~tie,
+        ">": (a > b) & ~tie,
+        "≤": (a < b) | tie,
+        "≥": (a > b) | tie,
+    }[sign]
 
 
 def _chain(world: World, tree: Tree) -> Value:
@@ -265,7 +307,9 @@ def _cases(world: World, tree: Tree) -> Value:
 def _code(world: World, tree: Tree) -> Value:
     if tree[1] not in world.glossary.code:
         known = ", ".join(key for key in world.glossary.code if key.isidentifier()) or "none"
-        raise UndecidedError(f"`{tree[1]}` is neither a given number nor a checked id; the givens are {known}")
+        raise UndecidedError(
+            f"`{tree[1]}` is neither a given number nor a checked id; the givens are {known}"
+        )
     return world.value(world.glossary.code[tree[1]])
 
 
@@ -315,5 +359,7 @@ RULES: dict[str, Rule] = {
 }
 
 
-def world_at(glossary: Glossary, point: int, deadline: float = math.inf, is_dense: bool = False) -> World:
+def world_at(
+    glossary: Glossary, point: int, deadline: float = math.inf, is_dense: bool = False
+) -> World:
     return World(glossary, Trial(point, deadline, is_dense), RULES)

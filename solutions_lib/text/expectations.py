@@ -13,10 +13,9 @@ from . import averaging, calculus, model_values, trees
 from .glossary import SAMPLE, Glossary
 from .matrices import Matrix
 from .samples import Probe, Quantity, Sample
-from .trees import name
+from .trees import TWO, name
 from .world import UndecidedError, UndefinedError, Value, World
 
-_TWO: Tree = ("number", "2")
 # The laws that may follow ~: the family, its arguments in order, and any that are fixed.
 _LAWS: dict[str, tuple[str, tuple[str, ...], dict[str, float]]] = {
     "N": ("normal_by_variance", ("mu", "tau"), {}),
@@ -33,7 +32,9 @@ class ContinuousConditionError(UndecidedError):
     """A condition of probability 0. ``relations.py`` tests such a claim in another way."""
 
     def __init__(self) -> None:
-        super().__init__("an expectation given a continuous statistic can only be compared as it stands")
+        super().__init__(
+            "an expectation given a continuous statistic can only be compared as it stands"
+        )
 
 
 def named_law(world: World, tree: Tree) -> Law:
@@ -73,12 +74,20 @@ def _with_observed(glossary: Glossary, tree: Tree) -> Tree:
 
     def marked(node: Tree) -> Tree:
         if node[0] == "apply":
-            return node if glossary.is_of_the_model(node[1]) else (*node[:2], *map(marked, node[2:]))
+            return (
+                node if glossary.is_of_the_model(node[1]) else (*node[:2], *map(marked, node[2:]))
+            )
         if node[0] in ("integral", "derivative") or not any(True for _ in trees.names_in(node)):
             return node
         if not any(map(is_random, trees.names_in(node))) and SAMPLE in glossary.mentions(node):
-            has_model = any(n[0] == "apply" and glossary.is_of_the_model(n[1]) for n in trees.walk(node))
-            if not has_model and node[0] not in ("list", "given", "chain") and trees.letter(node) != "ell":
+            has_model = any(
+                n[0] == "apply" and glossary.is_of_the_model(n[1]) for n in trees.walk(node)
+            )
+            if (
+                not has_model
+                and node[0] not in ("list", "given", "chain")
+                and trees.letter(node) != "ell"
+            ):
                 return ("observed", node)
         return node if trees.is_named(node) else trees.rebuilt(node, marked)
 
@@ -134,10 +143,21 @@ def _keys(columns: Sequence[Any]) -> Any:
     return sum(np.round(column, 9) * np.pi**-place for place, column in enumerate(columns))
 
 
-def _given_statistics(world: World, tree: Tree, statistics: Sequence[Tree], at: Sequence[Tree]) -> Value:
+def _given_statistics(
+    world: World, tree: Tree, statistics: Sequence[Tree], at: Sequence[Tree]
+) -> Value:
     """E[W | T = t] for a discrete sample, from the list of all outcomes."""
-    inner = replace(world, sample=None, depth=0, bound={v: x for v, x in world.bound.items() if not np.ndim(x)})
-    key = ("given", tree, tuple(statistics), tuple(inner.bound.items()), inner.index, inner.glossary)
+    inner = replace(
+        world, sample=None, depth=0, bound={v: x for v, x in world.bound.items() if not np.ndim(x)}
+    )
+    key = (
+        "given",
+        tree,
+        tuple(statistics),
+        tuple(inner.bound.items()),
+        inner.index,
+        inner.glossary,
+    )
     if key not in world.trial.memory:
         law, size, read = _reading(inner, [tree, *statistics])
         if not all((quantity.law or law).density.discrete for quantity in read):
@@ -159,7 +179,12 @@ def _given_statistics(world: World, tree: Tree, statistics: Sequence[Tree], at: 
         raise UndefinedError("the condition has probability 0")
     # Among many samples, one that is too rare to have been listed has no weight.
     values = np.where(is_listed, means[nearest], 0)[()]
-    return world.blur(values, (1 + np.abs(values)) * (1e-12 + averaging.NEGLIGIBLE * 100 / masses[nearest]) * (not np.ndim(wanted)))
+    return world.blur(
+        values,
+        (1 + np.abs(values))
+        * (1e-12 + averaging.NEGLIGIBLE * 100 / masses[nearest])
+        * (not np.ndim(wanted)),
+    )
 
 
 def split_condition(conditions: Sequence[Tree]) -> tuple[list[Tree], list[Tree]] | None:
@@ -209,7 +234,9 @@ def _under(world: World, head: Tree) -> World:
         return world
     if index[0] == "number" and index[1] in ("0", "1"):
         index = ("sub", own[0], index)
-    return replace(world, glossary=world.glossary.with_values({own[0]: trees.number(world.scalar(index))}))
+    return replace(
+        world, glossary=world.glossary.with_values({own[0]: trees.number(world.scalar(index))})
+    )
 
 
 def expectation(world: World, head: Tree, arguments: Sequence[Tree]) -> Value:
@@ -223,7 +250,9 @@ def expectation(world: World, head: Tree, arguments: Sequence[Tree]) -> Value:
         items, conditions = items[0][2][2:], list(items[0][3][2:])
     if kind == "P":
         return _conditional_mean(world, _event(items), conditions)
-    if len(items) != 1 + (kind in ("Cov", "Corr")) and not (kind in ("bias", "MSE") and len(items) == 2):
+    if len(items) != 1 + (kind in ("Cov", "Corr")) and not (
+        kind in ("bias", "MSE") and len(items) == 2
+    ):
         raise UndecidedError(f"{kind} cannot take {len(items)} arguments")
 
     def average(tree: Tree) -> Value:
@@ -235,12 +264,14 @@ def expectation(world: World, head: Tree, arguments: Sequence[Tree]) -> Value:
             return np.float64(np.inf)
         if np.ndim(centres[0]):
             return average(("*", first, second)) - centres[0] * centres[1]
-        a, b = (("-", tree, trees.number(c)) for tree, c in zip((first, second), centres, strict=True))
-        return average(("^", a, _TWO) if first == second else ("*", a, b))
+        a, b = (
+            ("-", tree, trees.number(c)) for tree, c in zip((first, second), centres, strict=True)
+        )
+        return average(("^", a, TWO) if first == second else ("*", a, b))
 
     if kind in ("bias", "MSE"):
         error = ("-", items[0], items[1] if len(items) == 2 else _target(world, items[0]))
-        return average(error if kind == "bias" else ("^", error, _TWO))
+        return average(error if kind == "bias" else ("^", error, TWO))
     if kind == "E":
         return average(items[0])
     value = covariance(items[0], items[-1])

@@ -60,7 +60,10 @@ def _column(span: Span, variable: str) -> list[float]:
     values = [float(point[stand_in]) for point in probe_points([stand_in], _POINTS)]
     source = random.Random(variable)
     if not span.integer:
-        values = [float(f"{v + source.uniform(0, 0.04) * (source.choice(values) - v):.5g}") for v in values]
+        values = [
+            float(f"{v + source.uniform(0, 0.04) * (source.choice(values) - v):.5g}")
+            for v in values
+        ]
     first, rest = values[: _POINTS // 2], values[_POINTS // 2 :]
     return source.sample(first, len(first)) + source.sample(rest, len(rest))
 
@@ -131,10 +134,7 @@ class Glossary:
             return self.values[variable]
         if variable in self.unknowns or variable in self.variables:
             return None
-        head = variable
-        while head[0] == "prime":
-            head = head[1]
-        if function := self.functions.get(head):
+        if function := self.functions.get(trees.without_primes(variable)):
             return ("apply", variable, *function.arguments)
         if self.model and variable == name("S"):
             return _SAMPLE_SD
@@ -169,7 +169,7 @@ class Glossary:
         return bool(
             self.formula_of(variable)
             or (variable[0] == "sub" and ("sub", variable[1]) in self.functions)
-            or (variable[0] == "sub" and variable[1] in self.values and self._is_list(variable[1]))
+            or (variable[0] == "sub" and self.is_list(variable[1]))
             or (variable not in self.unknowns and self.is_of_the_model(variable) and letter(variable) in OF_THE_MODEL)
             or (self.is_of_the_sample(variable) and variable != name("x"))
             or self.estimated(variable)
@@ -177,9 +177,11 @@ class Glossary:
             or quantile(variable)
         )  # fmt: skip
 
-    def _is_list(self, variable: Tree) -> bool:
-        formula = self.values[variable]
-        return (self.code.get(formula[1], formula) if formula[0] == "code" else formula)[0] == "list"
+    def is_list(self, variable: Tree) -> bool:
+        """Whether a name is defined as a list or a matrix, so that a subscript picks an entry."""
+        nodes = trees.walk(self.values.get(variable, trees.NONE))
+        resolved = (self.code.get(node[1], node) if node[0] == "code" else node for node in nodes)
+        return any(node[0] == "list" and node[1] for node in resolved)
 
     def is_variable(self, variable: Tree) -> bool:
         """Whether a name is free by its nature, so that no equation can define it."""
@@ -189,12 +191,15 @@ class Glossary:
     def mentions(self, tree: Tree, seen: frozenset[Tree] = frozenset()) -> set[Tree]:
         """All the names that a formula's value rests on, and ``SAMPLE`` if it needs the data."""
         found = set(trees.names_in(tree))
-        found |= {index for v in found if v[0] != "name" for index in trees.names_in(v[-1])}
+        found |= {
+            index
+            for v in found
+            if v[0] in ("sub", "order", "sup")
+            for index in trees.names_in(v[-1])
+        }
         heads = {node[1] for node in trees.walk(tree) if node[0] == "apply"}
         for head in (heads | found) - seen:
-            stem = head
-            while stem[0] == "prime":
-                stem = stem[1]
+            stem = trees.without_primes(head)
             function = self.functions.get(stem) or self.functions.get(("sub", stem[1]))
             if head in self.values and head in found:
                 found |= self.mentions(self.values[head], seen | {head})

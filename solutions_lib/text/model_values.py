@@ -104,7 +104,10 @@ def sample_of(world: World) -> Sample:
 
 def read(world: World, quantity: Quantity) -> Value:
     sample = sample_of(world)
-    if quantity.kind in ("observation", "rank") and not 1 <= int(str(quantity.which)) <= sample.size:
+    if (
+        quantity.kind in ("observation", "rank")
+        and not 1 <= int(str(quantity.which)) <= sample.size
+    ):
         raise UndefinedError(f"a sample of {sample.size} has no {quantity.kind} {quantity.which}")
     return sample.get(quantity)
 
@@ -134,7 +137,9 @@ def _numeric(world: World, formula: sp.Expr, x: Value, values: Mapping[str, Valu
 
 def support(world: World, values: Mapping[str, Value] | None = None) -> list[Value]:
     return [
-        np.float64(end) if end.is_number else _numeric(world, end, 0, values or parameters(world))[1][()]
+        np.float64(end)
+        if end.is_number
+        else _numeric(world, end, 0, values or parameters(world))[1][()]
         for end in model_of(world).support
     ]
 
@@ -155,7 +160,14 @@ def _slots(world: World, arguments: Sequence[Tree]) -> list[str]:
     if len(arguments) == len(names):
         return names
     named = [
-        next((p for p in names if trees.letter(a) in (p, trees.letter(glossary.values.get(name(p), name(p))))), "")
+        next(
+            (
+                p
+                for p in names
+                if trees.letter(a) in (p, trees.letter(glossary.values.get(name(p), name(p))))
+            ),
+            "",
+        )
         for a in arguments
     ]
     others = (p for p in names if p not in named)
@@ -166,14 +178,18 @@ def _set_by(world: World, arguments: Sequence[Tree]) -> tuple[list[str], dict[st
     """The parameters' values under these arguments. In ℓ(μ, σ²), σ² only names the parameter σ."""
     slots, values = _slots(world, arguments), dict[str, Value]()
     for slot, argument in zip(slots, arguments, strict=True):
-        is_square = argument[0] == "^" and argument[2] == ("number", "2") and trees.letter(argument[1]) == slot
+        is_square = (
+            argument[0] == "^"
+            and argument[2] == ("number", "2")
+            and trees.letter(argument[1]) == slot
+        )
         values[slot] = world.value(argument[1] if is_square else argument)
     unknowns = world.glossary.unknowns.items()
     return slots, values | {s.name: world.value(t) for t, s in unknowns if s.name not in values}
 
 
-def density(world: World, arguments: Sequence[Tree]) -> Value:
-    """f(x), f(x; θ) or f(x₁, …, xₙ; θ). In f(x, θ), the second argument is the parameter."""
+def log_joint_density(world: World, arguments: Sequence[Tree]) -> Value:
+    """The log of f(x), f(x; θ) or f(x₁, …, xₙ; θ). In f(x, θ), the second argument is the parameter."""
     points, setting = list(arguments or [_DATA]), list[Tree]()
     if points[0][0] == "given":
         points, setting = list(points[0][2][2:]), list(points[0][3][2:])
@@ -181,7 +197,7 @@ def density(world: World, arguments: Sequence[Tree]) -> Value:
         points, setting = points[:1], points[1:]
     values = _set_by(world, setting)[1]
     xs = observations(world) if trees.DOTS in points else [world.value(point) for point in points]
-    return np.exp(sum(log_density(world, x, values) for x in xs))
+    return sum(log_density(world, x, values) for x in xs)
 
 
 @functools.cache
@@ -225,7 +241,9 @@ def information(world: World, arguments: Sequence[Tree]) -> Value:
         return here.blur(matrix, 1e-8 * np.abs(matrix).max())
 
     def slope(here: World, of: Tree, by: Tree) -> Value:
-        return calculus.derivative(here, lambda v: here.binding({by: v}).value(of), here.value(by), 1)
+        return calculus.derivative(
+            here, lambda v: here.binding({by: v}).value(of), here.value(by), 1
+        )
 
     def compute(here: World) -> Value:
         mentioned = [glossary.mentions(a) for a in arguments]
@@ -235,7 +253,10 @@ def information(world: World, arguments: Sequence[Tree]) -> Value:
             for a, m in zip(arguments, mentioned, strict=True)
         ]  # fmt: skip
         if not any(is_new):
-            matrix, slots = found(here, arguments), _slots(here, arguments) or list(model.parameters)
+            matrix, slots = (
+                found(here, arguments),
+                _slots(here, arguments) or list(model.parameters),
+            )
             chosen = [list(model.parameters).index(slot) for slot in slots]
             matrix = matrix[np.ix_(chosen, chosen)]
         elif all(any(a in glossary.mentions(p) for p in own) for a in arguments):
@@ -262,7 +283,9 @@ def fit(world: World) -> Any:
     """The maximum likelihood fit to the sample or, within an expectation, to each sample."""
     model, sample = model_of(world), sample_of(world)
     unknowns = world.glossary.unknowns.items()
-    constants = tuple((s.name, world.scalar(t)) for t, s in unknowns if s.name not in model.parameters)
+    constants = tuple(
+        (s.name, world.scalar(t)) for t, s in unknowns if s.name not in model.parameters
+    )
     key = ("fit", constants, sample)
     if key not in world.trial.memory:
         fitted, table = _with_constants(model, constants), np.array(observations(world))
@@ -284,7 +307,9 @@ def estimate(world: World, target: Tree) -> Value:
     found = fit(world).estimate
     if not all(np.isfinite(value).all() for value in found.values()):
         raise UndefinedError("the MLE does not exist")
-    blurred = {p: world.blur(np.asarray(v)[()], 1e-8 * (np.abs(v) + 0.01)) for p, v in found.items()}
+    blurred = {
+        p: world.blur(np.asarray(v)[()], 1e-8 * (np.abs(v) + 0.01)) for p, v in found.items()
+    }
     return world.binding(_as_parameters(world, blurred)).value(target)
 
 
@@ -297,6 +322,11 @@ def also_maximises(world: World, target: Tree, candidate: float) -> bool:
     values = parameters(world) | best.estimate | {parameter: candidate}
     # The ends of a flat top may lie a rounding error outside it.
     nearby = candidate + 1e-12 * max(1, abs(candidate)) * np.array([-1, 0, 1])
-    height = np.max(sum(log_density(world, x, values | {parameter: nearby}) for x in observations(world)))
+    height = np.max(
+        sum(log_density(world, x, values | {parameter: nearby}) for x in observations(world))
+    )
     span = model.parameters[parameter]
-    return bool(span.low <= candidate <= span.high and height >= best.loglik - _TOP * math.hypot(1, best.loglik))
+    return bool(
+        span.low <= candidate <= span.high
+        and height >= best.loglik - _TOP * math.hypot(1, best.loglik)
+    )

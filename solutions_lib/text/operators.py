@@ -34,7 +34,11 @@ def _last(world: World, index: Tree) -> int:
 def _terms(world: World, below: Tree, above: Tree, body: Tree) -> Iterator[World]:
     """A world for each term of a finite sum, product or extreme."""
     if below[0] == "chain" and below[1] != "=":  # Such as i < j.
-        indices = [n for n in dict.fromkeys(trees.names_in(below)) if n[1] in trees.INDICES and n not in world.bound]
+        indices = [
+            n
+            for n in dict.fromkeys(trees.names_in(below))
+            if n[1] in trees.INDICES and n not in world.bound
+        ]
         for values in itertools.product(*(range(1, _last(world, i) + 1) for i in indices)):
             term = world.binding(dict(zip(indices, map(np.float64, values), strict=True)))
             if term.scalar(below):
@@ -50,17 +54,33 @@ def _terms(world: World, below: Tree, above: Tree, body: Tree) -> Iterator[World
     if last - first > MOST_TERMS:
         raise UndefinedError(f"more than {MOST_TERMS} terms are past the limit")
     for value in range(first, last + 1):
-        yield world.binding({index: np.float64(value)}, index=value if index[1] in trees.INDICES else world.index)
+        yield world.binding(
+            {index: np.float64(value)}, index=value if index[1] in trees.INDICES else world.index
+        )
 
 
 def _is_whole_sample(world: World, below: Tree, above: Tree, body: Tree) -> bool:
-    index = below[2] if below[0] == "chain" and below[1:2] + below[3:] == ("=", ("number", "1")) else below
+    index = (
+        below[2]
+        if below[0] == "chain" and below[1:2] + below[3:] == ("=", ("number", "1"))
+        else below
+    )
     if index == NONE:
         index = next(iter(_loose_indices(world, body)), NONE)
     forms = [*_OBSERVATIONS, *(("sub", x, index) for x in _OBSERVATIONS)]
-    is_free = not any(x in world.bound or ("sub", x) in world.glossary.functions for x in _OBSERVATIONS)
-    is_index = index == NONE or (trees.letter(index) in trees.INDICES and index not in world.glossary.extents)
-    return bool(world.glossary.model) and body in forms and above in (NONE, SIZE) and is_index and (is_free or body[0] == "sub")
+    is_free = not any(
+        x in world.bound or ("sub", x) in world.glossary.functions for x in _OBSERVATIONS
+    )
+    is_index = index == NONE or (
+        trees.letter(index) in trees.INDICES and index not in world.glossary.extents
+    )
+    return (
+        bool(world.glossary.model)
+        and body in forms
+        and above in (NONE, SIZE)
+        and is_index
+        and (is_free or body[0] == "sub")
+    )
 
 
 def _over_values(world: World, below: Tree, above: Tree, body: Tree) -> Value | None:
@@ -89,7 +109,12 @@ def limit(world: World, variable: Tree, target: Tree, body: Tree) -> Value:
 def _extreme(world: World, variable: Tree, body: Tree, largest: bool) -> Value:
     head = body[1] if body[0] == "apply" else body
     model = world.glossary.model
-    if largest and model and head in (name("ell"), name("L")) and world.glossary.is_of_the_model(head):
+    if (
+        largest
+        and model
+        and head in (name("ell"), name("L"))
+        and world.glossary.is_of_the_model(head)
+    ):
         varied = set(variable[2:]) if variable[0] == "list" else {variable}
         if variable == NONE or len(varied) == len(model.parameters):
             top = model_values.fit(world).loglik
@@ -112,7 +137,9 @@ def over(world: World, tree: Tree) -> Value:
     if kind == "sum" and (total := _over_values(world, below, above, body)) is not None:
         return total
     is_likelihood = trees.letter(body[1] if body[0] == "apply" else body) in ("ell", "L")
-    has_index = any(n[1] in trees.INDICES for n in trees.names_in(below)) or (below == NONE and not is_likelihood)
+    has_index = any(n[1] in trees.INDICES for n in trees.names_in(below)) or (
+        below == NONE and not is_likelihood
+    )
     if kind in ("min", "max") and not has_index:
         return _extreme(world, below, body, kind == "max")
     values = [term.value(body) for term in _terms(world, below, above, body)]
@@ -155,7 +182,11 @@ def integral(world: World, tree: Tree) -> Value:
     elif variable not in _OBSERVATIONS or not world.glossary.model:
         span = world.glossary.span(variable)
         ends = [np.float64(span.low), np.float64(span.high)]
-    has_density = any(n[:3] in (("apply", name("f"), variable),) or (n[:2] == ("apply", name("f")) and n[2][0] == "given") for n in trees.walk(body))
+    has_density = any(
+        n[:3] in (("apply", name("f"), variable),)
+        or (n[:2] == ("apply", name("f")) and n[2][0] == "given")
+        for n in trees.walk(body)
+    )
     if variable in _OBSERVATIONS and world.glossary.model and (low == NONE or has_density):
         if low == NONE and world.glossary.model.discrete:
             return _over_values(world, variable, NONE, body)
@@ -168,7 +199,9 @@ def between(world: World, tree: Tree) -> Value:
     """[F]ₐᵇ. Its variable is the first of x, t and u that it holds."""
     _, body, low, high = tree
     names = set(trees.names_in(body))
-    variable = low[2] if low[0] == "chain" else next((v for v in map(name, "xtuvyz") if v in names), None)
+    variable = (
+        low[2] if low[0] == "chain" else next((v for v in map(name, "xtuvyz") if v in names), None)
+    )
     if variable is None:
         raise UndecidedError("say which variable the limits are for, as in [...]_{s = 0}^1")
 
@@ -193,10 +226,16 @@ def derivative(world: World, tree: Tree) -> Value:
         def function(value: Value) -> Value:
             return world.binding({by: np.sqrt(value) if is_square else value}).value(of)
 
-        return calculus.derivative(world, function, world.value(variable if is_square else by), order)
+        return calculus.derivative(
+            world, function, world.value(variable if is_square else by), order
+        )
 
     glossary, order = world.glossary, variables.count(variable)
-    rests_on = [v for v in glossary.mentions(target) & glossary.mentions(body) if not glossary.has_meaning(v) and trees.is_named(v)]
+    rests_on = [
+        v
+        for v in glossary.mentions(target) & glossary.mentions(body)
+        if not glossary.has_meaning(v) and trees.is_named(v)
+    ]
     if target not in glossary.mentions(body) and len(rests_on) == 1 and order == 1:
         # The variable is defined by another, as μ = 1/θ in dθ/dμ.
         return slope(body, rests_on[0], 1) / slope(target, rests_on[0], 1)

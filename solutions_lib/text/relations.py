@@ -11,10 +11,8 @@ from ..formulas.reading import Tree
 from . import expectations, model_values, trees
 from .comparison import Outcome, Sides, Status, compare, equal, equivalent, ordered
 from .glossary import AVERAGES, SAMPLE, Glossary
-from .trees import DOTS, ZERO, name
+from .trees import DOTS, ONE, TWO, ZERO, name
 
-_ONE: Tree = ("number", "1")
-_TWO: Tree = ("number", "2")
 _TRUE = trees.number(1)
 
 
@@ -74,9 +72,11 @@ def _series(glossary: Glossary, left: Tree, right: Tree) -> Outcome | None:
     pairs = [_without_dots(side) for side in (left, right)]
     if not (written := pairs[1] or pairs[0]):
         return None
-    left, right = (pair[0] if pair else side for pair, side in zip(pairs, (left, right), strict=True))
+    left, right = (
+        pair[0] if pair else side for pair, side in zip(pairs, (left, right), strict=True)
+    )
     share = ("/", ("-", left, right), ("-", *written))
-    outcome = compare(glossary, ("+", _ONE, _limit(glossary, share)), _ONE)
+    outcome = compare(glossary, ("+", ONE, _limit(glossary, share)), ONE)
     if outcome.status is Status.FAILS:
         return Outcome(Status.FAILS, "what the dots stand for is no smaller than the last term")
     return outcome
@@ -128,12 +128,19 @@ def _unconditioned(glossary: Glossary, tree: Tree, given: list[Tree]) -> Tree:
         case ("+" | "-" | "neg", *_):
             return trees.rebuilt(tree, within)
         case ("*", first, second):
-            return ("*", first, changed) if (changed := within(second)) != second else ("*", within(first), second)
+            return (
+                ("*", first, changed)
+                if (changed := within(second)) != second
+                else ("*", within(first), second)
+            )
         case ("/", top, bottom):
             return ("/", within(top), bottom)
         case ("over", "sum", *limits, body):
             return ("over", "sum", *limits, within(body))
-    if tree in glossary.values and (changed := within(glossary.values[tree])) != glossary.values[tree]:
+    if (
+        tree in glossary.values
+        and (changed := within(glossary.values[tree])) != glossary.values[tree]
+    ):
         return changed
     return tree
 
@@ -149,11 +156,17 @@ def _conditional_on_continuous(glossary: Glossary, left: Tree, right: Tree) -> O
         return compare(glossary, *sides)  # type: ignore[arg-type]
     statistics, values = expectations.split_condition(list(dict.fromkeys(given))) or ([], [])
     if not all(map(trees.is_named, (v for s, v in zip(statistics, values, strict=True) if s != v))):
-        return Outcome(Status.UNDECIDED, "give a continuous statistic's value as a letter, as in T = t")
-    weight = _ONE
+        return Outcome(
+            Status.UNDECIDED, "give a continuous statistic's value as a letter, as in T = t"
+        )
+    weight = ONE
     for statistic in statistics:
-        distance = ("/", ("-", statistic, ("observed", statistic)), ("apply", name("sd"), statistic))
-        weight = ("/", weight, ("+", _ONE, ("^", distance, _TWO)))
+        distance = (
+            "/",
+            ("-", statistic, ("observed", statistic)),
+            ("apply", name("sd"), statistic),
+        )
+        weight = ("/", weight, ("+", ONE, ("^", distance, TWO)))
     swaps = dict(zip(values, statistics, strict=True))
     weighted = (("mean", ("*", trees.substituted(side, swaps), weight)) for side in sides)
     return compare(glossary, *weighted)  # type: ignore[arg-type]
@@ -163,7 +176,9 @@ def _has_law(glossary: Glossary, statistic: Tree, law: Tree) -> Outcome:
     """The distribution functions agree at values drawn from the stated law."""
     stand_in = name("Stated")
     glossary = replace(glossary, variables={**glossary.variables, stand_in: law})
-    chances = (("mean", ("chain", "≤", side, ("observed", stand_in))) for side in (statistic, stand_in))
+    chances = (
+        ("mean", ("chain", "≤", side, ("observed", stand_in))) for side in (statistic, stand_in)
+    )
     return compare(glossary, *chances)  # type: ignore[arg-type]
 
 
@@ -181,11 +196,17 @@ def test(glossary: Glossary, left: Tree, sign: str, right: Tree) -> Outcome:
     if sign in ("=", "≈"):
         if "chain" in (left[0], right[0]) or {left[0], right[0]} & {"or", "without"}:
             return equivalent(glossary, left, right)
+        if right[0] == "±" and trees.is_named(left):  # Either sign will do.
+            return compare(
+                glossary, ("call", "abs", ("-", left, right[1])), ("call", "abs", right[2])
+            )
         special = _series(glossary, left, right) or _up_to_a_constant(glossary, left, right)
         if special:
             return special
-        if sign == "≈" and not any(_allowance(side, sign) or _has_rounded_number(side) for side in (left, right)):
-            return compare(glossary, _limit(glossary, ("/", left, right)), _ONE)
+        if sign == "≈" and not any(
+            _allowance(side, sign) or _has_rounded_number(side) for side in (left, right)
+        ):
+            return compare(glossary, _limit(glossary, ("/", left, right)), ONE)
         outcome = _equality(glossary, left, sign, right)
         if outcome.detail == str(expectations.ContinuousConditionError()):
             return _conditional_on_continuous(glossary, left, right)
@@ -194,7 +215,14 @@ def test(glossary: Glossary, left: Tree, sign: str, right: Tree) -> Outcome:
         return compare(glossary, left, right, ordered(sign))
     if sign == "→":
         left = (_without_dots(left) or [left])[0]
-        if SAMPLE in glossary.mentions(left) and glossary.approach[0] == trees.SIZE and "apply" not in map(lambda n: n[0], trees.walk(left)) and any(trees.letter(v).isupper() or "hat" in trees.accents(v) for v in trees.names_in(left)):
+        if (
+            SAMPLE in glossary.mentions(left)
+            and glossary.approach[0] == trees.SIZE
+            and "apply" not in map(lambda n: n[0], trees.walk(left))
+            and any(
+                trees.letter(v).isupper() or "hat" in trees.accents(v) for v in trees.names_in(left)
+            )
+        ):
             sign = "→p"
         else:
             return compare(glossary, _limit(glossary, left), right)

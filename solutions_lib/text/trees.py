@@ -25,7 +25,10 @@ def number(value: float) -> Tree:
 
 
 SIZE = name("n")
+CONSTANTS = (name("e"), name("pi"), name("oo"))
 ZERO: Tree = ("number", "0")
+ONE: Tree = ("number", "1")
+TWO: Tree = ("number", "2")
 
 
 def parts(tree: Tree) -> list[Tree]:
@@ -75,6 +78,10 @@ def without_accent(tree: Tree) -> Tree:
     return base(tree) if tree[0] == "accent" else tree
 
 
+def without_primes(tree: Tree) -> Tree:
+    return without_primes(tree[1]) if tree[0] == "prime" else tree
+
+
 def names_in(tree: Tree) -> Iterator[Tree]:
     """The whole names that stand for values. The name of an applied function is not among them."""
     if is_named(tree):
@@ -112,7 +119,7 @@ def literals_in(tree: Tree) -> Iterator[Decimal]:
 def is_constant(tree: Tree) -> bool:
     """Whether it is written with numbers and the standard functions alone."""
     is_free = (node[0] not in ("apply", "code", "over", "dots") for node in walk(tree))
-    return all(is_free) and all(found[1] in ("e", "pi", "oo") for found in names_in(tree))
+    return all(is_free) and all(found in CONSTANTS for found in names_in(tree))
 
 
 def spelt(tree: Tree) -> str:

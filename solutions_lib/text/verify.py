@@ -8,7 +8,9 @@ from ..formulas.reading import Tree, read_clauses
 from ..inference.model import Model
 from . import trees
 from .comparison import Status, admissible
-from .derivation import Derivation, Finding, Formula, Role
+from .derivation import Derivation
+from .naming import assuming
+from .statements import Finding, Formula, Role
 from .glossary import Glossary
 from .trees import name
 
@@ -48,15 +50,21 @@ def _summaries(text: str) -> dict[Tree, Tree]:
         for key, summary in notation().summaries.items()
         if key in text and "bar" not in key
     }
-    nodes = (n for c in read_clauses(text) for chain in c.chains for m in chain.members for n in trees.walk(m.tree))
+    nodes = (
+        n
+        for c in read_clauses(text)
+        for chain in c.chains
+        for m in chain.members
+        for n in trees.walk(m.tree)
+    )
     return values | ({name("s"): name("S")} if ("^", name("s"), ("number", "2")) in nodes else {})
 
 
 def _assume(derivation: Derivation, where: str) -> None:
-    for statement in derivation.statements(where):
+    for statement in derivation.declared(where):
         if not statement.links:
             raise ValueError(f"where= needs conditions such as 'n >= 2'; {where!r} is not one.")
-        derivation.glossary = derivation.assuming(derivation.glossary, statement)
+        derivation.glossary = assuming(derivation.glossary, statement)
     glossary = derivation.glossary
     if admissible(glossary, ("list", "", *glossary.conditions))[1]:
         raise ValueError(f"No values within the model's ranges were found that meet {where!r}.")
@@ -67,11 +75,15 @@ def _conclusion(findings: list[Finding]) -> Verification:
     for status, verb in ((Status.FAILS, "fails"), (Status.UNDECIDED, "is undecided")):
         for claim in sorted(claims, key=lambda claim: claim.line):
             if claim.outcome and claim.outcome.status is status:
-                message = f"Line {claim.line} {verb}: {claim.text}: {claim.outcome.detail.rstrip('.')}."
+                message = (
+                    f"Line {claim.line} {verb}: {claim.text}: {claim.outcome.detail.rstrip('.')}."
+                )
                 return Verification(status.value, claim.line, message)
     if not claims:
         defined = [f.left.source for f in findings if f.role is Role.DEFINITION]
-        reason = f"it only defines {', '.join(defined)}" if defined else "it has no relation to test"
+        reason = (
+            f"it only defines {', '.join(defined)}" if defined else "it has no relation to test"
+        )
         return Verification(Status.UNDECIDED.value, None, f"The text is undecided: {reason}.")
     count = "It holds" if len(claims) == 1 else f"All {len(claims)} relations hold"
     return Verification(Status.HOLDS.value, None, f"{count} at every point tested.")
@@ -100,11 +112,17 @@ def verify(text: str, model: Model | None = None, where: str = "") -> Verificati
     if not isinstance(text, str) or not isinstance(where, str):
         raise ValueError("The claim and where= must be text, as in verify('E[xbar] = mu', model).")
     if model is not None and not isinstance(model, Model):
-        raise ValueError(f"The model must be a Model, such as families.normal, not {model!r}. To set its parameters, use where=.")
+        raise ValueError(
+            f"The model must be a Model, such as families.normal, not {model!r}. To set its parameters, use where=."
+        )
     if len(text) + len(where) > MOST_CHARACTERS or text.count("=") > MOST_RELATIONS:
-        raise ValueError(f"The text is past the limit of {MOST_CHARACTERS:,} characters or {MOST_RELATIONS} equations.")
+        raise ValueError(
+            f"The text is past the limit of {MOST_CHARACTERS:,} characters or {MOST_RELATIONS} equations."
+        )
     if control := next((c for c in text if c in "\a\b\f\v"), None):
-        raise ValueError(f"The text holds the character {control!r}. Put r before the quotes of LaTeX.")
+        raise ValueError(
+            f"The text holds the character {control!r}. Put r before the quotes of LaTeX."
+        )
     derivation = Derivation(Glossary(model, _summaries(text) if model else {}), latex=False)
     _assume(derivation, where)
     sentence = derivation.read([Formula(text, 1, is_displayed=True)])

@@ -103,7 +103,12 @@ class World:
         return round(value)
 
     def free(self, variable: Tree) -> float:
-        value = value_at(self.glossary.span(variable), trees.spelt(variable), self.trial.point, self.trial.is_dense)
+        value = value_at(
+            self.glossary.span(variable),
+            trees.spelt(variable),
+            self.trial.point,
+            self.trial.is_dense,
+        )
         self.trial.drawn[variable] = value
         return np.float64(value)
 

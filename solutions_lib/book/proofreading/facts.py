@@ -46,11 +46,15 @@ def _numbers(value: Any) -> Any:
     if isinstance(value, list | tuple):
         items = [_numbers(item) for item in value[: MOST_NUMBERS + 1]]
         return items if items and None not in items and len(items) <= MOST_NUMBERS else None
-    is_number = isinstance(value, numbers.Real) or (isinstance(value, sp.Expr) and value.is_comparable)
+    is_number = isinstance(value, numbers.Real) or (
+        isinstance(value, sp.Expr) and value.is_comparable
+    )
     return float(value) if is_number and np.isfinite(float(value)) else None
 
 
-def captured(namespace: Mapping[str, Any], names: Sequence[str], givens: Sequence[str]) -> list[Datum]:
+def captured(
+    namespace: Mapping[str, Any], names: Sequence[str], givens: Sequence[str]
+) -> list[Datum]:
     """The numbers among the ``givens``, and the models among all the ``names``."""
     data = []
     for name in names:

@@ -9,29 +9,40 @@ from typing import Any, NamedTuple
 from ...answers.schema import CheckRecord
 from ...formulas.reading import Tree, read_clauses
 from ...inference import families
+from ...inference.model import Model
 from ...text import trees
 from ...text.derivation import Derivation
 from ...text.glossary import Span
+from ...text.naming import assuming, defining
 from ...text.trees import name
 from .facts import Datum, restored
 from .prose import Mark
 
 
 def _tree(numbers: Any) -> Tree:
-    return ("list", "[]", *map(_tree, numbers)) if isinstance(numbers, list) else trees.number(numbers)
+    return (
+        ("list", "[]", *map(_tree, numbers)) if isinstance(numbers, list) else trees.number(numbers)
+    )
 
 
 def only_formula(text: str, **options: Any) -> Tree | None:
     """The tree of a text that is one formula, with no relation and no words."""
     clauses = read_clauses(text, **options)
-    if len(clauses) != 1 or clauses[0].lead or len(clauses[0].chains) != 1 or clauses[0].chains[0].signs:
+    if (
+        len(clauses) != 1
+        or clauses[0].lead
+        or len(clauses[0].chains) != 1
+        or clauses[0].chains[0].signs
+    ):
         return None
     return clauses[0].chains[0].members[0].tree
 
 
 def _symbols(record: CheckRecord) -> dict[str, Tree]:
     """Each name of a stated formula, as the text writes it."""
-    found = {key: only_formula(entry["latex"], latex=True) for key, entry in record["symbols"].items()}
+    found = {
+        key: only_formula(entry["latex"], latex=True) for key, entry in record["symbols"].items()
+    }
     return {key: tree or name(key) for key, tree in found.items()}
 
 
@@ -49,7 +60,9 @@ def entries_of(record: CheckRecord) -> list[Tree]:
 def value_of(record: CheckRecord) -> Tree:
     items = entries_of(record)
     for size in reversed(record["shape"]):
-        items = [("list", "[]", *items[start : start + size]) for start in range(0, len(items), size)]
+        items = [
+            ("list", "[]", *items[start : start + size]) for start in range(0, len(items), size)
+        ]
     return items[0]
 
 
@@ -81,8 +94,11 @@ class Meanings:
 
     def __init__(self, data: Sequence[Datum], records: Sequence[CheckRecord]):
         self.derivation = Derivation(latex=True)
-        self.models = {datum["name"]: datum["model"] for datum in reversed(data) if "model" in datum}
+        self.models = {
+            datum["name"]: datum["model"] for datum in reversed(data) if "model" in datum
+        }
         self.tied: dict[Tree, Tree] = {}  # The given that a name's number in the problem must be.
+        self._given_model = ""
         self._labelled: set[Tree] = set()
         self.labels_of_part: set[Tree] = set()
         self.defined_in_questions: set[Tree] = set()
@@ -115,8 +131,10 @@ class Meanings:
 
     def take_model(self, data: Sequence[Datum]) -> None:
         """The first model that is given."""
-        if model := next((d["model"] for d in data if d["is_given"] and "model" in d), None):
-            self._change(model=restored(model))
+        model = next((d["model"] for d in data if d["is_given"] and "model" in d), None)
+        if model and model != self._given_model:
+            self._given_model = model
+            self._use(restored(model))
 
     def take_results(self, records: Sequence[CheckRecord]) -> list[Restated]:
         """Let labels name their results. Returns those whose label the text has defined already."""
@@ -132,9 +150,7 @@ class Meanings:
         derivation, restated = self.derivation, []
         for pair in pairs:
             glossary, key = derivation.glossary, _key(pair.label)
-            stem = key
-            while stem[0] == "prime":
-                stem = stem[1]
+            stem = trees.without_primes(key)
             is_replaceable = key in self._labelled | self.defined_in_questions
             is_defined = key in glossary.values if key == pair.label else stem in glossary.functions
             self.labels_of_part.add(key)
@@ -144,15 +160,20 @@ class Meanings:
                 restated.append(pair)
             elif not glossary.is_of_the_model(key) or key in glossary.unknowns:
                 anew = is_replaceable or bool(glossary.estimated(pair.label))
-                if defined := derivation.defined_by(pair.label, pair.value, anew=anew):
+                if defined := defining(glossary, pair.label, pair.value, anew=anew):
                     derivation.glossary = defined
                     self._labelled.add(key)
         return restated
 
     def has_own_summary(self, record: CheckRecord) -> bool:
         """Whether a result uses a letter for a statistic that the text has not defined."""
-        summaries = (tree for key, tree in _symbols(record).items() if record["symbols"][key]["summary"])
-        return any(trees.is_named(tree) and not self.derivation.glossary.has_meaning(tree) for tree in summaries)
+        summaries = (
+            tree for key, tree in _symbols(record).items() if record["symbols"][key]["summary"]
+        )
+        return any(
+            trees.is_named(tree) and not self.derivation.glossary.has_meaning(tree)
+            for tree in summaries
+        )
 
     def conditions(self, records: Sequence[CheckRecord]) -> list[Tree]:
         """The ``where=`` of some results."""
@@ -176,7 +197,7 @@ class Meanings:
                 raise ValueError(r"write it as 'constant: C in \theta'")
             return self._change(constants={**derivation.glossary.constants, parts[0]: parts[1]})
         for piece in re.split(r";(?![^()]*\))", mark.text):  # Each may use the one before.
-            for statement in derivation.statements(piece):
+            for statement in derivation.declared(piece):
                 if not statement.links:  # A bare name becomes free again.
                     self._forget(statement.tree)
                     continue
@@ -185,12 +206,16 @@ class Meanings:
                     self.tied[left.tree] = derivation.glossary.code.get(right.tree[1], right.tree)
                     if self.tied[left.tree][0] != "list":
                         derivation.numbers[left.tree] = right.tree
-                elif sign != "=" or trees.DOTS in statement.others:
-                    derivation.glossary = derivation.assuming(derivation.glossary, statement)
-                elif len(statement.links) == 1 and (defined := derivation.defined_by(left.tree, right.tree, anew=True)):
+                elif sign != "=" or statement.is_counting:
+                    derivation.glossary = assuming(derivation.glossary, statement)
+                elif len(statement.links) == 1 and (
+                    defined := defining(derivation.glossary, left.tree, right.tree, anew=True)
+                ):
                     derivation.glossary = defined
                 else:
-                    raise ValueError(f"{left.source} cannot be defined so: the model determines it, or it would rest on itself")
+                    raise ValueError(
+                        f"{left.source} cannot be defined so: the model determines it, or it would rest on itself"
+                    )
         return None
 
     def _forget(self, variable: Tree) -> None:
@@ -198,14 +223,26 @@ class Meanings:
         self.derivation.numbers.pop(variable, None)
         self._change(
             values={key: value for key, value in glossary.values.items() if key != variable},
-            functions={key: value for key, value in glossary.functions.items() if key not in (variable, ("sub", variable))},
+            functions={
+                key: value
+                for key, value in glossary.functions.items()
+                if key not in (variable, ("sub", variable))
+            },
         )
+
+    def _use(self, model: Model | None) -> None:
+        if model is not self.derivation.glossary.model:
+            self._change(model=model)
+            while self.derivation.adopted:
+                self._forget(self.derivation.adopted.pop())
 
     def _choose_model(self, text: str) -> None:
         family = text.removeprefix("families.")
         if text in self.models:
-            self._change(model=restored(self.models[text]))
+            self._use(restored(self.models[text]))
         elif family in dir(families) or text == "none":
-            self._change(model=None if text == "none" else getattr(families, family))
+            self._use(None if text == "none" else getattr(families, family))
         else:
-            raise ValueError(f"there is no model {text!r}; name one of {', '.join([*self.models, 'families.NAME'])}")
+            raise ValueError(
+                f"there is no model {text!r}; name one of {', '.join([*self.models, 'families.NAME'])}"
+            )

@@ -26,7 +26,9 @@ _NOT_A_QUANTITY = re.compile(
     r"|\[\w+\.\d+(?:\([a-z]\))?\]|^\s*#+ +[\w.]*\d[.:]?|^\s*\d+\. |\b[A-Z]+\.?\d+\b|\b\d+(?:st|nd|rd|th)\b",
     re.I | re.M,
 )
-_DIGITS = re.compile(r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d*\.?\d+)(?:e-?\d+)?(?P<percent> ?%)?")
+_DIGITS = re.compile(
+    r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d*\.?\d+)(?:e-?\d+)?(?P<percent> ?%)?"
+)
 _UNITS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
 _SPELT = {word: count for count, word in enumerate(_UNITS.split(), 1)} | {
@@ -66,15 +68,23 @@ class Number:
 def numbers_in_words(words: Words) -> Iterator[Number]:
     text = _NOT_A_QUANTITY.sub(lambda skipped: re.sub(".", " ", skipped[0]), words.text)
     for match in _DIGITS.finditer(text):
-        digits = Decimal(match[0].rstrip(" %").replace(",", "")).scaleb(-2 if match["percent"] else 0)
-        yield Number(float(digits), match[0], words.line + text.count("\n", 0, match.start()), digits)
+        digits = Decimal(match[0].rstrip(" %").replace(",", "")).scaleb(
+            -2 if match["percent"] else 0
+        )
+        yield Number(
+            float(digits), match[0], words.line + text.count("\n", 0, match.start()), digits
+        )
 
 
 def spelt_numbers(text: str) -> set[int]:
     """Such as sixteen and thirty-two."""
     runs = re.findall(r"[a-z]+(?:-[a-z]+)?", text.lower())
     found = {_SPELT[word] for run in runs for word in run.split("-") if word in _SPELT}
-    return found | {sum(map(_SPELT.__getitem__, run.split("-"))) for run in runs if set(run.split("-")) <= set(_SPELT)}
+    return found | {
+        sum(map(_SPELT.__getitem__, run.split("-")))
+        for run in runs
+        if set(run.split("-")) <= set(_SPELT)
+    }
 
 
 def literals_of(cell: Cell) -> list[float]:
@@ -82,12 +92,18 @@ def literals_of(cell: Cell) -> list[float]:
     found = []
     for node in ast.walk(cell.tree):
         if isinstance(node, ast.Constant) and not isinstance(node.value, bool):
-            found += [float(digits) for digits in re.findall(r"\d*\.?\d+(?:e-?\d+)?", str(node.value))]
+            found += [
+                float(digits) for digits in re.findall(r"\d*\.?\d+(?:e-?\d+)?", str(node.value))
+            ]
     return found
 
 
 def flat(values: Iterable[object]) -> list[float]:
-    return [number for value in values for number in (flat(value) if isinstance(value, list) else [float(value)])]  # type: ignore[arg-type]
+    return [
+        number
+        for value in values
+        for number in (flat(value) if isinstance(value, list) else [float(value)])
+    ]  # type: ignore[arg-type]
 
 
 @dataclass
@@ -110,11 +126,18 @@ class Sources:
             return True
         if number.inputs and all(part.value == 2 or self.explain(part) for part in number.inputs):
             return True
-        return abs(number.value) in (*_TRIVIAL, math.inf) or self.is_given(number) or self.is_computed(number)
+        return (
+            abs(number.value) in (*_TRIVIAL, math.inf)
+            or self.is_given(number)
+            or self.is_computed(number)
+        )
 
     def unexplained(self, number: Number, in_problem: bool) -> Fault:
         if in_problem:
-            listed = ", ".join(dict.fromkeys(written(value, None) for value in self.givens[:12])) or "none"
+            listed = (
+                ", ".join(dict.fromkeys(written(value, None) for value in self.givens[:12]))
+                or "none"
+            )
             return number.line, (
                 f"the number {number.text} in the problem is not among its givens ({listed}); "
                 "correct it, or put it on a '# given' line"
@@ -135,11 +158,18 @@ def is_form_of(number: Number, given: float) -> bool:
     return any(map(number.is_value, forms))
 
 
-def missing_givens(givens: Sequence[tuple[int, str, object]], numbers: Sequence[Number], words: str) -> Iterator[Fault]:
+def missing_givens(
+    givens: Sequence[tuple[int, str, object]], numbers: Sequence[Number], words: str
+) -> Iterator[Fault]:
     """The givens, each with its line and name, that a problem with these numbers never states."""
     spelt = spelt_numbers(words)
     for line, name, values in givens if numbers else ():
         for value in dict.fromkeys(flat([values])):
-            is_stated = any(is_form_of(number, value) or number.is_value(1 - value) for number in numbers)
+            is_stated = any(
+                is_form_of(number, value) or number.is_value(1 - value) for number in numbers
+            )
             if not (is_stated or value in spelt or value in (*_TRIVIAL, 0.5) or np.isinf(value)):
-                yield line, f"the given {name} has the value {written(value, None)}, which the text never states"
+                yield (
+                    line,
+                    f"the given {name} has the value {written(value, None)}, which the text never states",
+                )

@@ -7,13 +7,16 @@ from dataclasses import dataclass, field, replace
 from ...formulas.reading import Tree
 from ...text import derivation as derivations
 from ...text.comparison import Status
-from ...text.derivation import Finding, Formula, Role, Statement
+from ...text.statements import Finding, Formula, Role, Statement
 from .meanings import Meanings
 from .prose import Mark, Math, Sentence, Words, sentences
 from .report import Fate, Relation, Report
 
 # Such a sentence sets the scene for the rest of its paragraph.
-_SETS_THE_SCENE = re.compile(r"\W*(?:now |so |first |then |next )?(?:take|put|let|suppose|set|keep|fix|assume|consider)\b", re.I)
+_SETS_THE_SCENE = re.compile(
+    r"\W*(?:now |so |first |then |next )?(?:take|put|let|suppose|set|keep|fix|assume|consider)\b",
+    re.I,
+)
 
 
 @dataclass
@@ -57,13 +60,24 @@ class Passage:
         self._waiting = []
 
     def _read(self, sentence: Sentence, is_caption: bool) -> Read:
-        read, marks, formulas = Read(sentence, derivations.Sentence()), dict[Formula, list[Mark]](), list[Formula]()
+        read, marks, formulas = (
+            Read(sentence, derivations.Sentence()),
+            dict[Formula, list[Mark]](),
+            list[Formula](),
+        )
         here, before = list[Statement](), ""
         for piece in sentence.pieces:
             if isinstance(piece, Mark):
                 here += self._follow(piece)
             elif isinstance(piece, Math):
-                formula = Formula(piece.text, piece.line, piece.is_displayed, before, offset=piece.offset, is_caption=is_caption)
+                formula = Formula(
+                    piece.text,
+                    piece.line,
+                    piece.is_displayed,
+                    before,
+                    offset=piece.offset,
+                    is_caption=is_caption,
+                )
                 if tie := next((mark for mark in self._waiting if mark.kind == "="), None):
                     formula = replace(formula, same_as=tie.text)
                 formulas.append(formula)
@@ -71,9 +85,16 @@ class Passage:
             else:
                 before += re.sub(r"[*_\[\]]", "", piece.text)
                 # Directly before words, the mark is for a decision or a number in them.
-                if re.search(r"\w", piece.text) and self._waiting and all(m.kind == "unchecked" for m in self._waiting):
+                if (
+                    re.search(r"\w", piece.text)
+                    and self._waiting
+                    and all(m.kind == "unchecked" for m in self._waiting)
+                ):
                     read.excused.append(piece)
-                    self.report.relations += [Relation(m.line, sentence.words, Fate.UNCHECKED, reason=m.text) for m in self._waiting]
+                    self.report.relations += [
+                        Relation(m.line, sentence.words, Fate.UNCHECKED, reason=m.text)
+                        for m in self._waiting
+                    ]
                     self._waiting = []
         read.found = self.meanings.derivation.read(formulas, [*self.assumed, *self._scene, *here])
         if _SETS_THE_SCENE.match(sentence.words):
@@ -88,7 +109,7 @@ class Passage:
         """Returns what the mark assumes for its own sentence alone."""
         try:
             if mark.kind in ("at", "assume"):
-                statements = self.meanings.derivation.statements(mark.text)
+                statements = self.meanings.derivation.declared(mark.text)
                 if not all(statement.links for statement in statements):
                     raise ValueError("it needs relations such as n = 2")
                 self.assumed += statements if mark.kind == "assume" else []
@@ -100,7 +121,9 @@ class Passage:
             else:
                 self.meanings.follow(mark)
         except ValueError as error:
-            self.report.faults.append((mark.line, f"the mark '{mark.kind}' cannot be followed: {error}"))
+            self.report.faults.append(
+                (mark.line, f"the mark '{mark.kind}' cannot be followed: {error}")
+            )
         return []
 
     def _report(self, findings: Sequence[Finding], marks: Sequence[Mark]) -> bool:
@@ -108,21 +131,39 @@ class Passage:
         excuses = [mark for mark in marks if mark.kind != "=" for _ in range(mark.count)]
         is_excused = bool(excuses)
         for finding in findings:
-            fate, reason = {Role.DEFINITION: Fate.DEFINES, Role.ASSUMPTION: Fate.ASSUMED}.get(finding.role, Fate.CONFIRMED), ""
+            fate, reason = (
+                {Role.DEFINITION: Fate.DEFINES, Role.ASSUMPTION: Fate.ASSUMED}.get(
+                    finding.role, Fate.CONFIRMED
+                ),
+                "",
+            )
             if finding.role is Role.CLAIM and not finding.is_confirmed:
-                fails = finding.outcome and finding.outcome.status is Status.FAILS
+                fails = finding.status is Status.FAILS
                 usable = [mark for mark in excuses if fails or mark.kind != "wrong"]
                 if not usable:
                     self.report.faults.append((finding.line, _fault(finding)))
                     continue
                 excuses.remove(usable[0])
-                fate, reason = Fate.REFUTED if usable[0].kind == "wrong" else Fate.UNCHECKED, usable[0].text
+                fate, reason = (
+                    Fate.REFUTED if usable[0].kind == "wrong" else Fate.UNCHECKED,
+                    usable[0].text,
+                )
             display = finding.formula.line if finding.is_displayed else 0
-            self.report.relations.append(Relation(finding.line, finding.text, fate, display, finding.right.row, reason))
+            self.report.relations.append(
+                Relation(finding.line, finding.text, fate, display, finding.right.row, reason)
+            )
         for mark in dict.fromkeys(excuses):
-            if mark.kind == "unchecked" and not any(finding.role is Role.CLAIM for finding in findings):
-                self.report.relations.append(Relation(mark.line, "a number", Fate.UNCHECKED, reason=mark.text))
+            if mark.kind == "unchecked" and not any(
+                finding.role is Role.CLAIM for finding in findings
+            ):
+                self.report.relations.append(
+                    Relation(mark.line, "a number", Fate.UNCHECKED, reason=mark.text)
+                )
             else:
-                advice = "nothing after it is false" if mark.kind == "wrong" else "more can be checked than it says"
+                advice = (
+                    "nothing after it is false"
+                    if mark.kind == "wrong"
+                    else "more can be checked than it says"
+                )
                 self.report.faults.append((mark.line, f"remove the mark '{mark.kind}': {advice}"))
         return not is_excused

@@ -56,7 +56,9 @@ class Sentence:
     @property
     def words(self) -> str:
         """The text, with ``$`` for each formula."""
-        parts = ("$" if isinstance(p, Math) else p.text for p in self.pieces if not isinstance(p, Mark))
+        parts = (
+            "$" if isinstance(p, Math) else p.text for p in self.pieces if not isinstance(p, Mark)
+        )
         return " ".join("".join(parts).split())
 
 
@@ -93,10 +95,16 @@ def sentences(source: str, first_line: int) -> list[Sentence]:
         if not isinstance(piece, Words):
             found[-1].pieces.append(piece)
             last = piece if isinstance(piece, Math) else last
-            if isinstance(piece, Math) and piece.is_displayed and _ENDS_A_SENTENCE.search(piece.text):
+            if (
+                isinstance(piece, Math)
+                and piece.is_displayed
+                and _ENDS_A_SENTENCE.search(piece.text)
+            ):
                 end(paragraph=False)
             continue
-        following = next((p for p in parts[index + 1 :] if not isinstance(p, Mark) and p.text.strip()), None)
+        following = next(
+            (p for p in parts[index + 1 :] if not isinstance(p, Mark) and p.text.strip()), None
+        )
         before_display = isinstance(following, Math) and following.is_displayed
         text, done = _TARGET.sub("]", piece.text), 0
         for stop in _BREAK.finditer(text):
@@ -104,9 +112,15 @@ def sentences(source: str, first_line: int) -> list[Sentence]:
                 last and last.is_displayed and not text[: stop.start()].strip()
             )
             if not (stop["paragraph"] and is_beside_display):
-                found[-1].pieces.append(Words(text[done : stop.end()], piece.line + text.count("\n", 0, done)))
+                found[-1].pieces.append(
+                    Words(text[done : stop.end()], piece.line + text.count("\n", 0, done))
+                )
                 end(paragraph=bool(stop["paragraph"]))
                 done = stop.end()
         found[-1].pieces.append(Words(text[done:], piece.line + text.count("\n", 0, done)))
         last = None if text.strip() else last
-    return [sentence for sentence in found if any(p.text.strip() or isinstance(p, Mark) for p in sentence.pieces)]
+    return [
+        sentence
+        for sentence in found
+        if any(p.text.strip() or isinstance(p, Mark) for p in sentence.pieces)
+    ]

@@ -34,13 +34,18 @@ class Report:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Report":
-        relations = [Relation(**entry | {"fate": Fate(entry["fate"])}) for entry in stored["relations"]]
+        relations = [
+            Relation(**entry | {"fate": Fate(entry["fate"])}) for entry in stored["relations"]
+        ]
         return cls(relations, [(line, message) for line, message in stored["faults"]])
 
     def moved(self, lines: int) -> "Report":
         """The report of the same text, further down its file."""
         return Report(
-            [replace(r, line=r.line + lines, display=r.display and r.display + lines) for r in self.relations],
+            [
+                replace(r, line=r.line + lines, display=r.display and r.display + lines)
+                for r in self.relations
+            ],
             [(line + lines, message) for line, message in self.faults],
         )
 
