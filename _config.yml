@@ -13,3 +13,26 @@ repository:
 sphinx:
   config:
     extensions: [solutions_lib.site.extension] # It runs and checks the chapters.
+
+# Chapters whose text is not checked yet.
+unchecked_text:
+  - 01-statistical-models
+  - 04-likelihood-and-moments
+  - 08-sufficiency
+  - 10-rao-blackwell
+  - 11-fisher-information
+  - 13-cramer-rao
+  - 14-multiparameter-information
+  - 16-consistency-of-the-mle
+  - 17-asymptotic-normality
+  - 19-em-algorithm
+  - 22-neyman-pearson
+  - 23-likelihood-ratio-tests
+  - 25-confidence-intervals
+  - 26-priors-and-posteriors
+  - 28-credible-intervals
+  - 29-standard-tests
+  - 31-exponential-model
+  - check-your-own-problem
+  - review
+  - worked-mle

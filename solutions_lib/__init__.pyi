@@ -27,3 +27,4 @@ from .inference.simulation import simulate as simulate
 from .run.exploring import explore as explore
 from .run.practice import check as check
 from .run.practice import check_for as check_for
+from .text.verify import verify as verify

@@ -85,6 +85,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     mutate = command("mutate", "Plant mistakes, and list those that no check catches.")
     mutate.add_argument("chapters", nargs="*", help="lecture numbers or files (default: all)")
+    mutate.add_argument(
+        "--strict", action="store_true", help="also fail if too few mistakes in the text are caught"
+    )
     return parser
 
 
@@ -134,7 +137,7 @@ def _run(options: argparse.Namespace, book: Book) -> int:
         case "mutate":
             from .run.mutation import mutate
 
-            return 0 if mutate(book, options.chapters, options.jobs) else 1
+            return 0 if mutate(book, options.chapters, options.jobs, options.strict) else 1
     return 0
 
 

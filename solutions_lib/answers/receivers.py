@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
-from .claim import Claim
+from .claim import Claim, DisagreementError
 from .display import result_line
-from .records import record
+from .records import corrected, record
 from .schema import FailureRecord
 
 
@@ -56,7 +56,10 @@ class Recorder(Display):
 
     def failed(self, failure: Failure) -> None:
         message = str(failure.error)
-        self.show({"text/plain": message}, FailureRecord(id=failure.id, failure=message))
+        found = corrected(failure.claim) if isinstance(failure.error, DisagreementError) else None
+        self.show(
+            {"text/plain": message}, FailureRecord(id=failure.id, failure=message, found=found)
+        )
 
 
 @dataclass

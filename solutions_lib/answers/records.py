@@ -4,6 +4,7 @@ import json
 import math
 import re
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import sympy as sp
 from ..formulas.evaluation import value_at
 from ..formulas.notation import notation
 from .claim import Claim
+from .rounding import written
 from .schema import (
     CheckRecord,
     ChoiceKey,
@@ -25,7 +27,7 @@ from .schema import (
 )
 from .scope import Scope, Trial
 from .slips import Slip
-from .stated import Entry, Stated
+from .stated import Entry, Stated, nested
 
 _SAME_NUMBER = 1e-11  # Relative. A decimal this near the value found is that value, not a rounding.
 
@@ -136,3 +138,23 @@ def record(claim: Claim) -> CheckRecord:
         entries=[] if claim.choices else _entries(claim),
         choices=list(claim.choices),
     )
+
+
+def corrected(claim: Claim | None) -> CheckRecord | None:
+    """The record of a wrong number or verdict, had it been right. A wrong formula has none."""
+    if claim is None or claim.scope.symbols or claim.is_function:
+        return None
+    if claim.choices:
+        text = claim.verdicts()[0][-1]
+    else:
+        pairs = zip(
+            claim.numbers(
+                claim.evidence["exact"] if "exact" in claim.evidence else claim.evidence["symbolic"]
+            ),
+            claim.stated.entries,
+            strict=True,
+        )
+        text = nested([written(value, entry.places) for value, entry in pairs], claim.stated.shape)
+    return record(replace(claim, text=text, replies={}, has_box=False)) | {
+        "kind": "answer" if claim.has_box else "step"
+    }

@@ -87,6 +87,7 @@ class CheckRecord(TypedDict):
 class FailureRecord(TypedDict):
     id: str
     failure: str
+    found: CheckRecord | None  # The record that the computed value would have left.
 
 
 class Record(TypedDict):

@@ -16,7 +16,6 @@ from .outline import Fault, Heading, Outline, Place, Section
 from .source import BookError
 
 LINK = re.compile(r"\[((?:[^\[\]$]|\$[^$]*\$)+)\]\((#[\w-]+|[\w./-]+\.md|https?://[^\s)]+)\)")
-COMMENT = re.compile(r"<!--(.*?)-->", re.S)
 
 
 def anchor(number: str, part: str = "") -> str:
@@ -208,10 +207,12 @@ class Chapter:
     def code(self) -> list[Cell]:
         return [cell for cell in self.cells if cell.is_code]
 
+    def exercise_at(self, line: int) -> str | None:
+        return next((e.number for e in reversed(self.exercises) if e.line <= line), None)
+
     def place(self, line: int) -> str:
         """Such as ``chapters/20-hypothesis-testing.md:57 (exercise 20.1)``."""
-        within = [e.number for e in self.exercises if e.line <= line]
-        suffix = f" (exercise {within[-1]})" if within else ""
+        suffix = f" (exercise {number})" if (number := self.exercise_at(line)) else ""
         return f"{self.path.parent.name}/{self.path.name}:{line}{suffix}"
 
 

@@ -2,15 +2,14 @@
 
 import ast
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from .chapter import Cell
+from .chapter import Cell, Exercise
 
 _MARK = re.compile(r"# given\b(?:, no effect: *(\S.*))?")
 
 
-@dataclass(frozen=True)
-class Given:
+class Given(NamedTuple):
     """One name that a marked statement defines. ``excuse`` says why no answer depends on it."""
 
     statement: ast.stmt
@@ -23,6 +22,10 @@ def names_set_by(statement: ast.stmt) -> list[str]:
     for target in getattr(statement, "targets", []):
         names += [node.id for node in ast.walk(target) if isinstance(node, ast.Name)]
     return names
+
+
+def givens_of(exercise: Exercise) -> list[Given]:
+    return [given for cell in exercise.cells for given in givens_in(cell)]
 
 
 def givens_in(cell: Cell) -> list[Given]:

@@ -1,4 +1,4 @@
-"""The nbval bridge: a MyST chapter as pytest's items, its audit first and then its code cells."""
+"""The nbval bridge: a MyST chapter as pytest's items, its audit, its code cells, and its text."""
 
 import contextlib
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from ..book.chapter import read_chapter
 from ..book.source import Book, BookError
 from .cache import Runs
 from .execution import Session
+from .proofs import text_faults, text_report
 
 
 class ChapterFile(IPyNbFile):
@@ -35,6 +36,8 @@ class ChapterFile(IPyNbFile):
         yield Audit.from_parent(self, name="audit")
         for index, cell in enumerate(self.chapter.code):
             yield ChapterCell.from_parent(self, name=f"line {cell.line}", index=index)
+        if self.chapter.code or self.chapter.exercises:
+            yield Text.from_parent(self, name="text")
 
     def setup(self) -> None:
         self.running, self.loss_is_reported = None, False
@@ -69,6 +72,28 @@ class Audit(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"audit of {self.path.name}"
+
+
+class Text(pytest.Item):
+    """It runs any cells that were not selected, since they give the text its meanings."""
+
+    parent: ChapterFile
+
+    def runtest(self) -> None:
+        chapter = self.parent.chapter
+        try:
+            session = self.parent.chapter_session()
+            session.run_through(len(chapter.code) - 1)
+            faults = text_faults(
+                chapter, text_report(chapter, session.cells, self.parent.runs, afresh=True)
+            )
+        except (BookError, SyntaxError) as error:
+            faults = [str(error)]
+        if faults:
+            pytest.fail("\n".join(faults), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"text of {self.path.name}"
 
 
 class ChapterCell(pytest.Item):

@@ -42,7 +42,7 @@ class Runs:
         self._digest = functools.cache(file_digest)
 
     @functools.cached_property
-    def _surroundings(self) -> str:
+    def surroundings(self) -> str:
         library = self.book.library
         code = [
             (file.relative_to(library).as_posix(), file_digest(file))
@@ -69,13 +69,13 @@ class Runs:
         if not chapter.code:
             return ""
         cells = [(cell.source, bool(cell.caption), bool(cell.alt)) for cell in chapter.code]
-        return digest([self._surroundings, self._data(chapter), cells])
+        return digest([self.surroundings, self._data(chapter), cells])
 
-    def _file(self, chapter: Chapter) -> Path:
+    def file(self, chapter: Chapter) -> Path:
         return self.folder / chapter.path.relative_to(self.book.root).with_suffix(".json")
 
     def _stored(self, chapter: Chapter) -> Run | None:
-        match read_state(self._file(chapter)):
+        match read_state(self.file(chapter)):
             # The seal covers the run too, so a damaged file is not believed.
             case {"seal": seal, "run": run} if seal == digest([self.key(chapter), run]):
                 return Run.from_json(run) if are_unchanged(run["inputs"]) else None
@@ -84,7 +84,7 @@ class Runs:
     def store(self, chapter: Chapter, run: Run) -> None:
         stored = json.loads(json.dumps(dataclasses.asdict(run)))
         write_state(
-            self._file(chapter), {"seal": digest([self.key(chapter), stored]), "run": stored}
+            self.file(chapter), {"seal": digest([self.key(chapter), stored]), "run": stored}
         )
 
     def run(self, chapter: Chapter) -> Run:

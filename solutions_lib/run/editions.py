@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ..book.chapter import LINK, Chapter, Exercise
 from ..book.files import read_state
+from ..book.givens import givens_of
 from .cell_labels import givens_digest, short_digest
-from .mutation import _givens
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
@@ -18,7 +18,7 @@ def _statement(exercise: Exercise) -> str:
 
 def edition(chapter: Chapter, exercise: Exercise) -> str:
     """A mark of the problem, then one of its answers. Notebooks store it."""
-    givens = {name for _, name, _ in _givens(chapter, exercise)}
+    givens = {given.name for given in givens_of(exercise)}
     problem = _statement(exercise).split()
     problem += filter(None, (givens_digest(cell.tree, givens) for cell in exercise.cells))
     answers = sorted(f"{c.id}={c.stated}" for c in exercise.calls if c.function == "answer")

@@ -9,6 +9,8 @@ from typing import Any
 from nbval.kernel import CURRENT_ENV_KERNEL_NAME, RunningKernel
 
 from ..book.chapter import Cell, Chapter
+from ..book.givens import givens_in, names_set_by
+from ..book.proofreading.facts import Datum
 from ..book.source import Book, BookError
 from .kernel import Kernel, KernelLostError
 from .outputs import Output, cell_faults, is_noise
@@ -36,6 +38,7 @@ class CellRun:
 
     outputs: list[Output] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    data: list[Datum] = field(default_factory=list)  # Its givens and models, for the text check.
 
     @property
     def raised(self) -> bool:
@@ -57,6 +60,14 @@ class Run:
     @property
     def outputs(self) -> Outputs:
         return [cell.outputs for cell in self.cells]
+
+
+class FaultyRunError(BookError):
+    """It keeps the cells that ran, so that the text's faults can be listed with theirs."""
+
+    def __init__(self, message: str, cells: list[CellRun]):
+        super().__init__(message)
+        self.cells = cells
 
 
 class Session:
@@ -93,12 +104,22 @@ class Session:
         try:
             outputs = self.kernel.execute(cell.source, self.seconds)
             outputs = [output for output in outputs if not is_noise(output)]
-            return CellRun(outputs, cell_faults(self.chapter, cell, outputs))
+            return CellRun(outputs, cell_faults(self.chapter, cell, outputs), self._data(cell))
         except SyntaxError as error:
             return CellRun(faults=[f"{place}: the cell is not plain Python: {error.msg}"])
         except KernelLostError as error:
             self.is_lost = True
             return CellRun(faults=[f"{place}: the cell {error}"])
+
+    def _data(self, cell: Cell) -> list[Datum]:
+        names = [] if cell.caption else [name for s in cell.tree.body for name in names_set_by(s)]
+        givens = [given.name for given in givens_in(cell)]
+        capture = "__import__('importlib').import_module('solutions_lib.book.proofreading.facts').captured"
+        return (
+            self.kernel.evaluate(f"{capture}(globals(), {names!r}, {givens!r})", self.seconds)
+            if names
+            else []
+        )
 
     def run_through(self, index: int) -> CellRun | None:
         """The run of the code cell with this index; None if the kernel was lost before it."""
@@ -117,7 +138,7 @@ class Session:
             if cell is None or cell.raised:
                 break  # Later cells would only report the names that this one left undefined.
         if self.faults:
-            raise BookError("\n".join(self.faults))
+            raise FaultyRunError("\n".join(self.faults), self.cells)
         read = "dict(__import__('sys').modules['solutions_lib.run.inputs'].READ)"
         try:
             return Run(self.cells, self.kernel.evaluate(read, self.seconds))

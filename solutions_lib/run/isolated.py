@@ -8,7 +8,10 @@ from typing import Any
 
 from ..answers.claim import Claim
 from ..answers.receivers import Collector, receiving
-from ..book.chapter import Chapter, Exercise
+from ..answers.records import record
+from ..book.chapter import Cell, Chapter, Exercise
+from ..book.givens import givens_in, names_set_by
+from ..book.proofreading.facts import CellFacts, Facts, captured
 
 
 def exercise_code(chapter: Chapter, exercise: Exercise) -> list[ast.stmt]:
@@ -26,3 +29,17 @@ def run(statements: Iterable[ast.stmt], chapter: Chapter, **names: Any) -> list[
     with receiving(Collector()) as collector, contextlib.redirect_stdout(io.StringIO()):
         execute(statements, chapter, **names)
     return collector.claims
+
+
+def facts_of(cells: Iterable[Cell], chapter: Chapter) -> tuple[Facts, list[Claim]]:
+    """What each code cell leaves for the text check, and the claims of them all."""
+    namespace, facts, claims = dict[str, Any](), {}, []
+    for cell in (cell for cell in cells if cell.is_code):
+        statements = [] if cell.caption else cell.tree.body
+        with receiving(Collector()) as collector, contextlib.redirect_stdout(io.StringIO()):
+            exec(compile(ast.Module(statements, []), str(chapter.path), "exec"), namespace)
+        names = [name for statement in statements for name in names_set_by(statement)]
+        data = captured(namespace, names, [given.name for given in givens_in(cell)])
+        facts[cell.line] = CellFacts(data, list(map(record, collector.claims)))
+        claims += collector.claims
+    return facts, claims

@@ -1,10 +1,11 @@
 """Planting one mistake at a time, in memory, to measure what the checks catch."""
 
 import ast
+import enum
 import os
-import re
 import warnings
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
@@ -12,37 +13,47 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..answers.claim import DisagreementError
-from ..book.chapter import Chapter, Exercise, read_chapter
+from ..answers.claim import Claim, DisagreementError
+from ..book.chapter import Cell, Chapter, Exercise, read_chapter
+from ..book.givens import givens_of
+from ..book.proofreading.exercise import proofread
+from ..book.proofreading.facts import Facts
+from ..book.proofreading.report import Report
 from ..book.source import Book, BookError
+from ..formulas.notation import Notation, notation_around
 from ..numerics.deadline import within_deadline
-from .isolated import exercise_code, run
+from .isolated import exercise_code, facts_of, run
 from .mutants import WAYS, changed, stated_mutants
+from .proofs import passages
+from .text_mutants import Kind, text_mutants
 
-_GIVEN = re.compile(r"# given\b(?:, no effect: *(\S.*))?")
 SECONDS = 30
+GIVENS, STATED = "givens", "stated values"
+# The least share of each kind that must be caught. Those of the text count under --strict.
+FLOORS = {GIVENS: 1.0, STATED: 1.0}
+TEXT_FLOORS = {Kind.DISPLAYED: 0.95, Kind.INLINE: 0.85, Kind.VALUE: 0.0, Kind.NUMBER: 1.0}
+
+
+class Fate(enum.StrEnum):
+    CAUGHT = "caught"
+    EXCUSED = "excused"
+    SURVIVED = "survived"
 
 
 @dataclass(frozen=True)
 class Outcome:
     kind: str
-    fate: str  # caught, excused or survived
+    fate: Fate
     report: str
 
 
-def _givens(chapter: Chapter, exercise: Exercise) -> list[tuple[ast.stmt, str, str]]:
-    """The statement, name and excuse of each given: what a line marked ``# given`` defines."""
-    lines, givens = chapter.text.split("\n"), []
-    for statement in (s for cell in exercise.cells if not cell.caption for s in cell.tree.body):
-        marks = [
-            _GIVEN.search(lines[(n or 1) - 1]) for n in (statement.lineno, statement.end_lineno)
-        ]
-        if mark := next(filter(None, marks), None):
-            names = [statement.name] if isinstance(statement, ast.FunctionDef) else []
-            for target in getattr(statement, "targets", []):
-                names += [node.id for node in ast.walk(target) if isinstance(node, ast.Name)]
-            givens += [(statement, name, mark[1] or "") for name in names]
-    return givens
+class _CaughtError(Exception):
+    pass
+
+
+class _StopAtAFault(Report):
+    def fault(self, line: int, message: str) -> None:
+        raise _CaughtError
 
 
 def _change_given(chapter: Chapter, code: list[ast.stmt], after: ast.stmt, name: str) -> str:
@@ -64,66 +75,107 @@ def _change_given(chapter: Chapter, code: list[ast.stmt], after: ast.stmt, name:
     return fate
 
 
-def _mutate_exercise(path: Path, number: str) -> list[Outcome]:
-    chapter = read_chapter(path)
-    exercise = next(e for e in chapter.exercises if e.number == number)
-    code, outcomes = exercise_code(chapter, exercise), []
-    try:
-        claims = run(code, chapter)
-    except Exception as error:
-        raise BookError(
-            f"{chapter.place(exercise.line)}: run by itself after the set-up cell, the exercise "
-            f"fails before any mistake is planted: {type(error).__name__}: {error}"
-        ) from None
-    warnings.simplefilter("ignore")
-    lines = {call.id: call.line for call in exercise.calls}
+def _in_givens(chapter: Chapter, exercise: Exercise) -> Iterator[Outcome]:
+    code = exercise_code(chapter, exercise)
+    if not (givens := givens_of(exercise)):
+        report = "no line is marked '# given', so nothing shows that the evidence needs the problem"
+        yield Outcome(GIVENS, Fate.SURVIVED, f"{chapter.place(exercise.line)}: {report}")
+    for statement, name, excuse in givens:
+        reason = _change_given(chapter, code, statement, name)
+        fate = Fate.CAUGHT if not reason else Fate.EXCUSED if excuse else Fate.SURVIVED
+        report = f"{chapter.place(statement.lineno)}: {name} was changed, and {excuse or reason}"
+        yield Outcome(GIVENS, fate, report)
+
+
+def _in_stated_values(
+    chapter: Chapter, cells: list[Cell], claims: Sequence[Claim]
+) -> Iterator[Outcome]:
+    lines = {call.id: call.line for cell in cells for call in cell.calls}
     for claim in (claim for claim in claims if claim.id in lines):
         for text in stated_mutants(claim):
-            fate, reason = "survived", "was accepted"
+            fate, reason = Fate.SURVIVED, "was accepted"
             try:
                 claim.verify(text)
             except DisagreementError:
-                fate = "caught"
+                fate = Fate.CAUGHT
             except (ValueError, TimeoutError) as error:
                 reason = f"could not be judged ({error})"
-            outcomes.append(
-                Outcome(
-                    "stated values",
-                    fate,
-                    f"{chapter.place(lines[claim.id])}: {text} for {claim.text} {reason}",
-                )
+            yield Outcome(
+                STATED, fate, f"{chapter.place(lines[claim.id])}: {text} for {claim.text} {reason}"
             )
-    if not (givens := _givens(chapter, exercise)):
-        report = "no line is marked '# given', so nothing shows that the evidence needs the problem"
-        outcomes.append(Outcome("givens", "survived", f"{chapter.place(exercise.line)}: {report}"))
-    for statement, name, excuse in givens:
-        reason = _change_given(chapter, code, statement, name)
-        fate = "caught" if not reason else "excused" if excuse else "survived"
-        report = f"{chapter.place(statement.lineno)}: {name} was changed, and {excuse or reason}"
-        outcomes.append(Outcome("givens", fate, report))
+
+
+def _in_text(
+    chapter: Chapter, cells: list[Cell], facts: Facts, notation: Notation
+) -> Iterator[Outcome]:
+    if faults := proofread(cells, facts, notation).faults:
+        line, message = faults[0]
+        raise BookError(f"{chapter.place(line)}: before any mistake is planted: {message}")
+    for index, cell in enumerate(cells):
+        for mutant in text_mutants(cell):
+            try:
+                proofread(
+                    [*cells[:index], mutant.cell, *cells[index + 1 :]],
+                    facts,
+                    notation,
+                    _StopAtAFault(),
+                )
+                fate = Fate.SURVIVED
+            except _CaughtError:
+                fate = Fate.CAUGHT
+            yield Outcome(mutant.kind, fate, f"{chapter.place(mutant.line)}: {mutant.description}")
+
+
+def _mutate_passage(root: Path, path: Path, index: int) -> list[Outcome]:
+    chapter = read_chapter(path)
+    cells = list(passages(chapter))[index]
+    exercise = next((e for e in chapter.exercises if e.cells is cells), None)
+    try:
+        facts, claims = facts_of(chapter.shared + cells if exercise else cells, chapter)
+    except Exception as error:
+        raise BookError(
+            f"{chapter.place(cells[0].line)}: run by itself after the set-up cell, the exercise "
+            f"fails before any mistake is planted: {type(error).__name__}: {error}"
+        ) from None
+    warnings.simplefilter("ignore")
+    own = {cell.line: facts[cell.line] for cell in cells if cell.is_code}
+    is_excepted = path.stem in Book(root).config.get("unchecked_text", ())
+    outcomes = [] if is_excepted else list(_in_text(chapter, cells, own, notation_around(root)))
+    if exercise and exercise.calls:
+        outcomes += [*_in_stated_values(chapter, cells, claims), *_in_givens(chapter, exercise)]
     return outcomes
 
 
-def mutate(book: Book, names: list[str], jobs: int | None = None) -> bool:
-    """Print the survivors and the catch rates. True if every survivor is explained."""
+def _summary(kind: str, outcomes: Sequence[Outcome], floor: float) -> bool:
+    fates = Counter(outcome.fate for outcome in outcomes if outcome.kind == kind)
+    share = (
+        f" ({fates[Fate.CAUGHT] / fates.total():.1%})"
+        if fates.total() and kind in TEXT_FLOORS
+        else ""
+    )
+    is_enough = fates.total() - fates[Fate.SURVIVED] >= floor * fates.total()
+    others = (
+        f"{fates[Fate.EXCUSED]} excused, " * (kind in FLOORS) + f"{fates[Fate.SURVIVED]} survived"
+    )
+    need = "" if is_enough else f"; at least {floor:.0%} must be caught"
+    print(f"{kind}: {fates[Fate.CAUGHT]} of {fates.total()} caught{share}, {others}{need}")
+    return is_enough
+
+
+def mutate(book: Book, names: list[str], jobs: int | None = None, strict: bool = False) -> bool:
+    """Print the survivors and the catch rates. True if each kind reaches its floor."""
     chapters = [read_chapter(path) for path in book.select(names)]
-    work = [(c.path, e.number) for c in chapters for e in c.exercises if e.calls]
+    work = [(book.root, c.path, index) for c in chapters for index, _ in enumerate(passages(c))]
     os.environ.update(book.kernel_environment() | {"MPLBACKEND": "Agg"})
     pool = ProcessPoolExecutor(jobs, mp_context=get_context("spawn"))
     try:
-        futures = [pool.submit(_mutate_exercise, *job) for job in work]
-        outcomes = [
-            o
-            for future in tqdm(futures, "Planting mistakes", unit=" exercises", mininterval=2)
-            for o in future.result()
-        ]
+        futures = [pool.submit(_mutate_passage, *job) for job in work]
+        progress = tqdm(futures, "Planting mistakes", unit=" exercises", mininterval=2)
+        outcomes = [outcome for future in progress for outcome in future.result()]
     finally:
         pool.shutdown(cancel_futures=True)
     for outcome in outcomes:
-        if outcome.fate != "caught":
+        if outcome.fate is not Fate.CAUGHT:
             print(f"{outcome.fate.upper()} {outcome.report}")
-    for kind in ("stated values", "givens"):
-        fates = Counter(outcome.fate for outcome in outcomes if outcome.kind == kind)
-        others = f"{fates['excused']} excused, {fates['survived']} survived"
-        print(f"{kind}: {fates['caught']} of {fates.total()} caught, {others}")
-    return all(outcome.fate != "survived" for outcome in outcomes)
+    floors = {kind.value: floor * strict for kind, floor in TEXT_FLOORS.items()} | FLOORS
+    return all([_summary(kind, outcomes, floor) for kind, floor in floors.items()])

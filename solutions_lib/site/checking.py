@@ -15,9 +15,11 @@ from sphinx.environment import BuildEnvironment
 
 from ..book.audit import audit
 from ..book.chapter import read_chapter
+from ..book.proofreading.report import Report
 from ..book.source import PACKAGE, BookError
 from ..run.cache import Runs, are_unchanged
-from ..run.execution import Run, digest
+from ..run.execution import FaultyRunError, Run, digest
+from ..run.proofs import text_faults, text_report
 from ..run.results import chapter_records
 from .contents import Contents, FailedChecksError
 from .downloads import write_notebooks
@@ -93,23 +95,36 @@ class Checking:
             self.pending[name] = run if jobs == 1 else pool.submit(run).result
         pool.shutdown(wait=False)
 
-    def _run(self, name: str) -> Run:
+    def _checked(self, name: str) -> tuple[Run, Report]:
+        """Raises a BookError with the faults of the page's code and of its text."""
+        chapter = self.chapters[name]
         try:
-            return self.pending.pop(name)()
+            run, faults = self.pending.pop(name)(), []
+        except FaultyRunError as error:
+            run, faults = Run(error.cells), [str(error)]
+        report = text_report(chapter, run.cells, self.runs)
+        if faults := faults + text_faults(chapter, report):
+            raise BookError("\n".join(faults))
+        return run, report
+
+    def _checked_or_all_faults(self, name: str) -> tuple[Run, Report]:
+        try:
+            return self._checked(name)
         except BookError as first:
             faults = [str(first)]
-        for other in self.pending.values():
+        for other in list(self.pending):
             try:
-                other()
+                self._checked(other)
             except BookError as error:
                 faults.append(str(error))
         raise FailedChecksError("\n".join(faults))
 
     def supply_source(self, app: Sphinx, name: str, source: list[str]) -> None:
-        chapter, run = self.chapters[name], self._run(name)
+        chapter, (run, report) = self.chapters[name], self._checked_or_all_faults(name)
         self.contents.kept[name] = {
             "stamp": self.stamps[name],
             "inputs": run.inputs,
+            "text": report,
             "records": chapter_records(chapter, run.outputs),
         }
         source[0] = page_source(self.contents, name, run.outputs)

@@ -7,6 +7,7 @@ from sphinx.application import Sphinx
 from sphinx.errors import SphinxError
 
 from ..book.chapter import Chapter
+from ..book.proofreading.report import Report
 from ..book.source import Book
 from ..run.results import Record
 
@@ -24,11 +25,14 @@ class Contents:
 
     @property
     def kept(self) -> dict[str, dict[str, Any]]:
-        """What outlasts the build, for each page: its stamp, inputs and records."""
+        """What outlasts the build, for each page: its stamp, inputs, records and text report."""
         return self.app.env.__dict__.setdefault("solutions", {})
 
     def records_of(self, name: str) -> list[Record]:
         return self.kept[name]["records"]
+
+    def text_of(self, name: str) -> Report:
+        return self.kept[name]["text"]
 
     def records(self) -> dict[str, list[Record]]:
         """The records of every chapter that has exercises, under the stem of its file."""

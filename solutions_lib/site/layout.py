@@ -193,7 +193,7 @@ def mark_confirmed(document: nodes.document, confirmed: Mapping[int, Sequence[in
         rows = confirmed.get(display.line or 0)
         if rows is not None and "cell_output" not in _classes_above(display):
             display["classes"].append("confirmed")
-            display["rows"] = list(rows)
+            display["rows"] = list(rows) if r"\begin{align" in display.astext() else []
 
 
 def _classes_above(node: nodes.Element) -> list[str]:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..book.chapter import LINK, Cell, Chapter, Exercise, Part
+from ..book.givens import givens_of
 from ..run.cell_labels import Label, givens_digest, names_changed_by
 from ..run.editions import edition
 from ..run.execution import Outputs
-from ..run.mutation import _givens
 from ..run.outputs import Output
 from ..run.results import Record, answers_of, chapter_records, unobvious_symbols
 from .links import LABEL, cell_id, exercise_labels
@@ -68,7 +68,7 @@ def _notebook(cells: list[NotebookCell]) -> dict[str, Any]:
 
 def _labels(chapter: Chapter) -> Iterator[Label]:
     """One for each code cell. They count from 2, after the cell that calls ``explore``."""
-    givens = {exercise.number: _givens(chapter, exercise) for exercise in chapter.exercises}
+    givens = {exercise.number: givens_of(exercise) for exercise in chapter.exercises}
     for number, cell in enumerate(chapter.code, 2):
         end = cell.line_of(len(cell.source))
         so_far = {n for s, n, _ in givens.get(cell.place.exercise or "", []) if s.lineno <= end}

@@ -2,11 +2,12 @@
 
 import html
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from ..answers.false_alarms import EXACTLY_TESTED, LEVEL, LEVEL_FOR_A_MEAN
 from ..book.chapter import Chapter, Exercise, anchor
+from ..book.proofreading.report import Fate
 from ..run.results import Record
 from .contents import Contents
 
@@ -21,6 +22,17 @@ def _link(number: str, text: str = "", part: str = "") -> str:
 def _table(header: list[str], rows: Iterable[Iterable[object]]) -> str:
     return "\n".join(
         "| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows]
+    )
+
+
+def _as_text(text: str) -> str:
+    """A table's cell, in which only the math between dollar signs is markup."""
+    parts = re.split(r"(\$[^$]+\$)", " ".join(text.split()))
+    return "".join(
+        part.replace("|", r"\vert ")
+        if part.startswith("$")
+        else re.sub(r"([^\w\s]|_)", r"\\\1", part)
+        for part in parts
     )
 
 
@@ -45,6 +57,7 @@ class Overviews:
         self._chapters = [(c, contents.records_of(name)) for name, c in chapters.items()]
         self._exercises: list[Exercise] = [e for c in chapters.values() for e in c.exercises]
         self._records = [record for _, own in self._chapters for record in own]
+        self._texts = [(c, contents.text_of(name)) for name, c in chapters.items()]
 
     def _chapter_link(self, chapter: Chapter) -> str:
         return f"[{chapter.title}](</{self._names[chapter.path]}.md>)"
@@ -73,6 +86,29 @@ class Overviews:
             f"The book has {len(self._exercises)} exercises in {parts} parts. This copy passed "
             f"{answers} checks of answers and {steps} of intermediate steps; {argued} parts rest "
             "on a written argument."
+        )
+
+    def lines(self) -> str:
+        relations = [relation for _, report in self._texts for relation in report.relations]
+        counts = Counter((relation.fate, bool(relation.display)) for relation in relations)
+        rows = ([fate.value.capitalize(), counts[fate, True], counts[fate, False]] for fate in Fate)
+        return _table(["Relations in the chapters", "Displayed", "Within a line"], rows)
+
+    def unchecked(self) -> str:
+        rows = [
+            [
+                _link(number)
+                if (number := chapter.exercise_at(r.line))
+                else self._chapter_link(chapter),
+                _as_text(r.text),
+                _as_text(r.reason),
+            ]
+            for chapter, report in self._texts
+            for r in report.relations
+            if r.fate is Fate.UNCHECKED
+        ]
+        return (
+            _table(["Where", "What", "Why it is not checked"], rows) if rows else "There are none."
         )
 
     def false_alarms(self) -> str:

@@ -13,7 +13,7 @@ from .contents import Contents, FailedChecksError
 from .downloads import downloads_of
 from .first_screen import typeset_first_screen
 from .latex import checked_math
-from .layout import lay_out
+from .layout import lay_out, mark_confirmed
 from .overviews import PLACEHOLDER, Overviews
 from .pages import prepare
 from .printing import save_printed
@@ -44,6 +44,7 @@ class Rendering:
         chapter = self.contents.chapters[name]
         if faults := checked_math(chapter, document):
             raise FailedChecksError("\n".join(faults))
+        mark_confirmed(document, self.contents.text_of(name).confirmed_rows())
         lay_out(
             document, chapter, self.contents.records_of(name), downloads_of(self.contents, name)
         )

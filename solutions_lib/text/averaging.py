@@ -14,9 +14,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import special
 
-from ..inference import families
 from ..inference.law import Law
 from ..numerics.expressions import Array
+from .one_quantity import Distribution, of_a_rank, of_an_observation, of_the_total
 from .samples import TOTAL, Drawn, Quantity, Sample, Single
 
 Statistic: TypeAlias = Callable[[Sample], Any]
@@ -39,29 +39,6 @@ class Mean:
 
 
 @functools.lru_cache(maxsize=1024)
-def _typical(law: Law) -> Array:
-    return np.asarray(law.ppf(np.array([0.02, 0.2, 0.5, 0.8, 0.98])), dtype=float)
-
-
-@functools.lru_cache(maxsize=1024)
-def _law_of_total(law: Law, size: int) -> tuple[Law, float] | None:
-    """The total of normal or shifted gamma observations, as a law and the shift to add."""
-    mean, variance, points, low = law.expect("x"), law.variance(), _typical(law), law.support[0]
-    if not math.isfinite(variance):
-        return None
-
-    def same_kind(count: int) -> Law:
-        if math.isinf(low):
-            return families.normal.at({"mu": count * mean, "sigma": math.sqrt(count * variance)})
-        rate = (mean - low) / variance
-        return families.gamma.at({"alpha": count * (mean - low) * rate, "beta": rate})
-
-    shift = low if math.isfinite(low) else 0.0
-    matches = np.allclose(same_kind(1).logpdf(points - shift), law.logpdf(points), 0, 1e-7)
-    return (same_kind(size), size * shift) if matches else None
-
-
-@functools.lru_cache(maxsize=1024)
 def _table(law: Law, size: int = 1) -> tuple[Array, Array]:
     values, weights = law.total(size)
     return values.astype(float), weights
@@ -74,42 +51,26 @@ def _weighted(values: Any, weights: Array) -> Mean:
     return Mean(terms.sum(), 1e-11 * np.abs(terms).sum() + 10 * dropped * (weights.min() < 1e-12))
 
 
-def _integrated(law: Law, function: Callable[[Array], Any]) -> Mean:
-    value = law.expect(lambda x: function(x) + np.zeros(x.shape))
-    # A mean near 0 may be the difference of larger parts.
-    typical = np.abs(function(_typical(law))).max()
-    return Mean(value, QUADRATURE_ERROR * (abs(value) + 0.01 * np.nan_to_num(typical)))
-
-
-def _of_a_rank(law: Law, size: int, rank: int, function: Callable[[Array], Any]) -> Mean:
-    if law.density.discrete:
-        values, weights = _table(law)
-        below = special.betainc(rank, size - rank + 1, np.minimum(np.cumsum(weights), 1))
-        return _weighted(function(values), np.diff(below, prepend=0))
-
-    def tilted(x: Array) -> Any:
-        below = law.cdf(x)
-        log = special.xlogy(rank - 1, below) + special.xlog1py(size - rank, -below)
-        weight = np.exp(log - special.betaln(rank, size - rank + 1))
-        return np.where(weight > 0, function(x) * weight, 0)
-
-    return _integrated(law, tilted)
-
-
 def _of_one(law: Law, size: int, quantity: Quantity, statistic: Statistic) -> Mean | None:
-    def function(values: Array) -> Any:
-        return statistic(Single(size, values))
-
-    if quantity.kind == "rank":
-        return _of_a_rank(law, size, int(str(quantity.which)), function)
-    if quantity != TOTAL or size == 1:
-        return _integrated(quantity.law or law, function)
-    if law.density.discrete:
-        values, weights = _table(law, size)
-        return _weighted(function(values), weights)
-    if total := _law_of_total(law, size):
-        return _integrated(total[0], lambda values: function(values + total[1]))
-    return None
+    law, rank = quantity.law or law, int(str(quantity.which)) if quantity.kind == "rank" else 0
+    count = size if quantity == TOTAL else 1
+    if not law.density.discrete:
+        distribution: Distribution | None = (
+            of_a_rank(law, size, rank) if rank else of_an_observation(law)
+        )
+        distribution = of_the_total(law, size) if count > 1 else distribution
+        return distribution and Mean(*distribution.mean(lambda x: statistic(Single(size, x))))
+    values, weights = _table(law, count)
+    if rank:
+        below = special.betainc(rank, size - rank + 1, np.minimum(np.cumsum(weights), 1))
+        weights = np.diff(below, prepend=0)
+    mean = _weighted(statistic(Single(size, values)), weights)
+    if quantity.kind in ("observation", "variable") and not mean.error < 1e-8 * abs(mean.value):
+        value = law.expect(
+            lambda x: statistic(Single(size, x)) + np.zeros(x.shape)
+        )  # It may diverge.
+        return Mean(value, min(mean.error, QUADRATURE_ERROR * max(abs(value), 1)))
+    return mean
 
 
 def _sources(size: int, read: Sequence[Quantity]) -> list[Quantity]:

@@ -127,7 +127,8 @@ def derivative(world: World, function: Callable[[Value], Value], at: Value, orde
         total = sum(w * value for w, value in zip(weights, values, strict=True))
         return world.blur(total, ROUNDING * np.abs(values[0])) / step**order
 
-    best, least = np.nan, np.inf
+    best: Value = np.nan
+    least: Value = np.inf
     for share in (2e-2, 2e-3, 2e-4):
         step = share * np.maximum(np.abs(at), 0.1)
         try:

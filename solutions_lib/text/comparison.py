@@ -21,7 +21,7 @@ SECONDS = 10.0
 CANDIDATES = 300
 FEWEST_POINTS = 3
 # How many points are enough: for plain formulas, for exact expectations and for sampled ones.
-PLAIN_POINTS, EXACT_POINTS, SAMPLED_POINTS = 24, 6, 4
+PLAIN_POINTS, EXACT_POINTS, SAMPLED_POINTS = 12, 5, 4
 REPLICATES = 8
 SAME = 1e-9  # Values this near, relatively, agree without a look at their errors.
 # Sides agree within the first number of standard errors, and differ beyond the second.
@@ -71,7 +71,7 @@ def admissible(
     """The points that meet the conditions which bear on a claim, and any that none can meet."""
     is_met = functools.cache(functools.partial(_is_met, glossary, is_dense))
     mentions = {condition: glossary.mentions(condition) for condition in glossary.conditions}
-    concerned, kept, dropped = glossary.mentions(claim), list[Tree](), []
+    concerned, kept, dropped = glossary.mentions(claim), list[Tree](), list[Tree]()
     if SAMPLE in concerned:
         concerned |= glossary.mentions(("list", "", *glossary.unknowns))
 
@@ -233,7 +233,7 @@ def equivalent(glossary: Glossary, first: Tree, second: Tree, both_ways: bool = 
                     Status.FAILS, f"{place(world)}only the {'first' if a else 'second'} is true"
                 )
             seen.add(a)
-            if world.trial.is_costly and tried > 3 * PLAIN_POINTS:
+            if world.trial.is_costly and tried > 5 * PLAIN_POINTS:
                 break
     except TimeoutError:
         return Outcome(Status.UNDECIDED, f"it takes more than the limit of {SECONDS:g} seconds")

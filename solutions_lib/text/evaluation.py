@@ -297,7 +297,7 @@ def _chain(world: World, tree: Tree) -> Value:
 
 
 def _cases(world: World, tree: Tree) -> Value:
-    result = np.float64(np.nan)
+    result: Value = np.nan
     for _, _, formula, *conditions in reversed(tree[1:]):
         applies = functools.reduce(operator.mul, map(world.value, conditions), 1.0)
         result = np.where(applies, world.value(formula), result)[()]

@@ -6,6 +6,7 @@ import random
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from ..formulas.notation import Notation, Range
 from ..formulas.points import probe_points
 from ..formulas.reading import Tree
 from ..formulas.symbols import Ranged, symbol
@@ -116,6 +117,36 @@ class Glossary:
     approach: tuple[Tree, Tree] = (SIZE, name("oo"))
     constants: Mapping[Tree, Tree] = field(default_factory=dict)
     code: Mapping[str, Tree] = field(default_factory=dict)
+    notation: Notation | None = None
+
+    @functools.cached_property
+    def _key(self) -> tuple[object, ...]:
+        tables = (
+            self.values,
+            self.functions,
+            self.variables,
+            self.extents,
+            self.spans,
+            self.constants,
+            self.code,
+        )
+        return (
+            self.model,
+            self.conditions,
+            self.approach,
+            id(self.notation),
+            *(frozenset(t.items()) for t in tables),
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Glossary) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @functools.cached_property
+    def _hash(self) -> int:
+        return hash(self._key)
 
     def with_values(self, values: Mapping[Tree, Tree]) -> "Glossary":
         return replace(self, values={**self.values, **values})
@@ -188,8 +219,17 @@ class Glossary:
         own = (SIZE, name("x"), *self.unknowns) if self.model else ()
         return variable in own and variable not in self.values
 
-    def mentions(self, tree: Tree, seen: frozenset[Tree] = frozenset()) -> set[Tree]:
+    def mentions(self, tree: Tree, seen: frozenset[Tree] = frozenset()) -> frozenset[Tree]:
         """All the names that a formula's value rests on, and ``SAMPLE`` if it needs the data."""
+        if (tree, seen) not in self._mentioned:
+            self._mentioned[tree, seen] = frozenset(self._find_mentions(tree, seen))
+        return self._mentioned[tree, seen]
+
+    @functools.cached_property
+    def _mentioned(self) -> dict[tuple[Tree, frozenset[Tree]], frozenset[Tree]]:
+        return {}
+
+    def _find_mentions(self, tree: Tree, seen: frozenset[Tree]) -> set[Tree]:
         found = set(trees.names_in(tree))
         found |= {
             index
@@ -224,9 +264,9 @@ class Glossary:
         elif variable[0] != "name" and trees.base(variable) in self.unknowns:
             span = self.span(trees.base(variable))
         else:
-            span = _usual_span(trees.spelt(variable))
+            span = _usual_span(self.notation and self.notation.range_of(trees.spelt(variable)))
         if variable == SIZE and self.model:
-            span = span.beyond("≥", FEWEST_OBSERVATIONS)
+            span = replace(span, integer=True).beyond("≥", FEWEST_OBSERVATIONS)
         for sign, bound in reversed(self._bounds.get(variable, [])):
             span = span.beyond(sign, bound)
         return span
@@ -240,8 +280,10 @@ class Glossary:
 
 
 @functools.cache
-def _usual_span(spelling: str) -> Span:
-    return Span.of(symbol(spelling)) if spelling.isidentifier() else Span()
+def _usual_span(usual: Range | None) -> Span:
+    return (
+        Span.of(symbol("value", usual.low, usual.high, integer=usual.integer)) if usual else Span()
+    )
 
 
 def bounds_in(condition: Tree) -> list[tuple[Tree, str, float]]:

@@ -81,7 +81,7 @@ def observed(world: World) -> Sample:
             return data[int(str(quantity.which)) - 1]
 
         world.trial.memory[SAMPLE] = Drawn(size, source)
-    return world.trial.memory[SAMPLE]  # type: ignore[no-any-return]
+    return world.trial.memory[SAMPLE]
 
 
 def _source_of_data(world: World) -> Law:

@@ -44,10 +44,10 @@ def defining(glossary: Glossary, left: Tree, right: Tree, *, anew: bool = False)
         key, arguments = signature(left)
         if (
             key[0] == "sub"
-            and letter(key[2]) in trees.INDICES
-            and key[2] in glossary.mentions(right)
+            and letter(key[-1]) in trees.INDICES
+            and key[-1] in glossary.mentions(right)
         ):
-            key, arguments = ("family", key[1]), [key[2], *arguments]
+            key, arguments = ("family", trees.base(key)), [key[-1], *arguments]
         is_new = (
             letter(left[1]) not in AVERAGES
             if anew
@@ -59,7 +59,7 @@ def defining(glossary: Glossary, left: Tree, right: Tree, *, anew: bool = False)
         left, right = left[1], ("call", "sqrt", right)
     if not trees.is_named(left) or not (anew or is_undefined(glossary, left)):
         return None
-    if left[0] == "sub" and left[2] in (name("i"), name("j")):
+    if left[0] == "sub" and left[-1] in (name("i"), name("j")):
         return _with_function(glossary, ("sub", left[1]), [left[2]], right)
     return None if left in glossary.mentions(right) else glossary.with_values({left: right})
 

@@ -159,7 +159,10 @@ def written_out(kind: str, terms: list[Tree]) -> Tree:
     def pattern(first: Any, last: Any) -> Any:
         if first == last:
             return first
-        if first[0] == last[0] == "sub" and first[1] == last[1] or "number" in (first[0], last[0]):
+        if (first[0] == last[0] == "sub" and first[1] == last[1]) or "number" in (
+            first[0],
+            last[0],
+        ):
             is_subscript = first[0] == "sub"
             ends.add((first[2], last[2]) if is_subscript else (first, last))
             return ("sub", first[1], index) if is_subscript else index
@@ -191,7 +194,7 @@ def integral(world: World, tree: Tree) -> Value:
         if low == NONE and world.glossary.model.discrete:
             return _over_values(world, variable, NONE, body)
         first, last = model_values.support(world)
-        ends = [np.clip(end, first, last)[()] for end in ends]
+        ends = [np.clip(end, first, last) for end in ends]
     return calculus.integral(world, variable, body, *ends)
 
 

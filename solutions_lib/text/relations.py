@@ -2,7 +2,6 @@
 
 import functools
 from dataclasses import replace
-from decimal import Decimal
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from ..answers.rounding import half_unit
 from ..formulas.reading import Tree
 from . import expectations, model_values, trees
 from .comparison import Outcome, Sides, Status, compare, equal, equivalent, ordered
-from .glossary import AVERAGES, SAMPLE, Glossary
+from .glossary import SAMPLE, Glossary
 from .trees import DOTS, ONE, TWO, ZERO, name
 
 _TRUE = trees.number(1)

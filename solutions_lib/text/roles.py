@@ -78,7 +78,6 @@ def is_assumption(
         return trees.is_named(left) and (statement.cue.assumes or not glossary.has_meaning(left))
     if statement.is_inequality:
         return statement.cue.assumes or _is_bare_condition(glossary, statement)
-    if sign != "=" or len(statement.links) > 1:
-        if statement.cue is Cue.SUPPOSES:
-            return True
+    if statement.cue is Cue.SUPPOSES and (sign != "=" or len(statement.links) > 1):
+        return True
     return sign == "=" and _is_hypothesis(glossary, statement, numbered)

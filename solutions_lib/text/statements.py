@@ -150,6 +150,14 @@ class Finding:
         return " ".join(f"{self.left.source} {self.sign} {self.right.source}".split())
 
     @property
+    def latex(self) -> str:
+        """The relation by itself, without the rows, notes and bracket sizes of its display."""
+        layout = r"\\(?:left|right|[bB]igg?[lr]?)(?![a-z])"
+        if r"\begin" not in self.text:
+            layout += r"|&&.*?\\\\|&|\\\\"
+        return re.sub(layout, " ", self.text)
+
+    @property
     def status(self) -> Status | None:
         return self.outcome.status if self.outcome else None
 

@@ -52,7 +52,7 @@ def substituted(tree: Tree, swaps: Mapping[Tree, Tree]) -> Tree:
 
 def base(tree: Tree) -> Tree:
     """A decorated name without its outermost decoration."""
-    return tree[2] if tree[0] == "accent" else tree[1]  # type: ignore[no-any-return]
+    return tree[2] if tree[0] == "accent" else tree[1]
 
 
 def is_named(tree: Tree) -> bool:

@@ -9,9 +9,9 @@ from ..inference.model import Model
 from . import trees
 from .comparison import Status, admissible
 from .derivation import Derivation
+from .glossary import Glossary
 from .naming import assuming
 from .statements import Finding, Formula, Role
-from .glossary import Glossary
 from .trees import name
 
 MOST_CHARACTERS = 10_000
@@ -123,7 +123,9 @@ def verify(text: str, model: Model | None = None, where: str = "") -> Verificati
         raise ValueError(
             f"The text holds the character {control!r}. Put r before the quotes of LaTeX."
         )
-    derivation = Derivation(Glossary(model, _summaries(text) if model else {}), latex=False)
+    derivation = Derivation(
+        Glossary(model, _summaries(text) if model else {}, notation=notation()), latex=False
+    )
     _assume(derivation, where)
     sentence = derivation.read([Formula(text, 1, is_displayed=True)])
     return _conclusion(sentence.findings)

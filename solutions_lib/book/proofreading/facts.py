@@ -6,7 +6,7 @@ import numbers
 import pickle
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 import sympy as sp
@@ -31,6 +31,9 @@ class Datum(TypedDict):
 class CellFacts:
     data: list[Datum] = field(default_factory=list)
     records: list[CheckRecord] = field(default_factory=list)
+
+
+Facts: TypeAlias = Mapping[int, CellFacts]  # By the first line of each code cell.
 
 
 def _numbers(value: Any) -> Any:

@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ...answers.schema import CheckRecord
+from ...formulas.notation import Notation
 from ...formulas.reading import Tree, read_clauses
 from ...inference import families
 from ...inference.model import Model
 from ...text import trees
 from ...text.derivation import Derivation
-from ...text.glossary import Span
+from ...text.glossary import Glossary, Span
 from ...text.naming import assuming, defining
 from ...text.trees import name
 from .facts import Datum, restored
@@ -57,6 +58,11 @@ def entries_of(record: CheckRecord) -> list[Tree]:
     ]
 
 
+def values_of(records: Sequence[CheckRecord]) -> list[float]:
+    entries = (entry for record in records for entry in record["entries"])
+    return [float(entry["value"]) for entry in entries if entry["value"] is not None]
+
+
 def value_of(record: CheckRecord) -> Tree:
     items = entries_of(record)
     for size in reversed(record["shape"]):
@@ -75,7 +81,7 @@ class Restated(NamedTuple):
 
 
 def _key(label: Tree) -> Tree:
-    return label[1] if label[0] == "apply" else label  # type: ignore[no-any-return]
+    return label[1] if label[0] == "apply" else label
 
 
 def _labelled(records: Sequence[CheckRecord]) -> Iterator[Restated]:
@@ -92,8 +98,8 @@ def _labelled(records: Sequence[CheckRecord]) -> Iterator[Restated]:
 class Meanings:
     """Keeps a derivation's glossary in step with the part of the exercise that is being read."""
 
-    def __init__(self, data: Sequence[Datum], records: Sequence[CheckRecord]):
-        self.derivation = Derivation(latex=True)
+    def __init__(self, data: Sequence[Datum], records: Sequence[CheckRecord], notation: Notation):
+        self.derivation = Derivation(Glossary(notation=notation), latex=True)
         self.models = {
             datum["name"]: datum["model"] for datum in reversed(data) if "model" in datum
         }
@@ -108,6 +114,11 @@ class Meanings:
         self.take_givens(data[::-1])
         self.derivation.numbers.clear()
         self.tied.clear()
+        self.take_model(data)
+
+    @property
+    def defined(self) -> set[Tree]:
+        return {*self.derivation.glossary.values, *self.derivation.glossary.functions}
 
     def _change(self, **changes: Any) -> None:
         self.derivation.glossary = replace(self.derivation.glossary, **changes)

@@ -4,11 +4,10 @@ import ast
 import enum
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
-
-import numpy as np
+from typing import Any
 
 from ...answers.rounding import is_rounding, written
 from ..chapter import Cell
@@ -23,7 +22,7 @@ _NUMBERED = (
 _ITEM = r"\(?(?:\w+(?:\.\d+)+|\d+)\)?(?:\(?[a-z]\)|[a-z]\b)?"
 _NOT_A_QUANTITY = re.compile(
     rf"(?:\b(?:{_NUMBERED})s?|§)[\s~]*\[?{_ITEM}\]?(?:(?:,? and|,? or|,| to|[-–])\s*\[?{_ITEM}\]?)*"
-    r"|\[\w+\.\d+(?:\([a-z]\))?\]|^\s*#+ +[\w.]*\d[.:]?|^\s*\d+\. |\b[A-Z]+\.?\d+\b|\b\d+(?:st|nd|rd|th)\b",
+    r"|\]\([^()\s]*\)|\[\w+\.\d+(?:\([a-z]\))?\]|^\s*#+ +[\w.]*\d[.:]?|^\s*\d+\. |\b[A-Z]+\.?\d+\b|\b\d+(?:st|nd|rd|th)\b",
     re.I | re.M,
 )
 _DIGITS = re.compile(
@@ -34,8 +33,6 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
 _SPELT = {word: count for count, word in enumerate(_UNITS.split(), 1)} | {
     word: 10 * count for count, word in enumerate(_TENS.split(), 2)
 }
-# Such small numbers are part of the mathematics more often than they are data.
-_TRIVIAL = (0, 1)
 
 
 class Use(enum.Enum):
@@ -56,6 +53,11 @@ class Number:
     use: Use = Use.STATED
     inputs: tuple["Number", ...] = ()  # The numbers within a formula.
 
+    @property
+    def is_trivial(self) -> bool:
+        """0 and 1 are part of the mathematics more often than they are data."""
+        return abs(self.value) in (0, 1, math.inf) and not re.search("[.%]", self.text)
+
     def is_value(self, value: float) -> bool:
         return math.isclose(self.value, value, rel_tol=1e-9, abs_tol=1e-300)
 
@@ -65,8 +67,13 @@ class Number:
         return self.is_value(value) or (places > 0 and is_rounding(self.value, places, value))
 
 
+def quantities_only(text: str) -> str:
+    """The text with blanks for the numbers that count its sections, lists and references."""
+    return _NOT_A_QUANTITY.sub(lambda skipped: re.sub(".", " ", skipped[0]), text)
+
+
 def numbers_in_words(words: Words) -> Iterator[Number]:
-    text = _NOT_A_QUANTITY.sub(lambda skipped: re.sub(".", " ", skipped[0]), words.text)
+    text = quantities_only(words.text)
     for match in _DIGITS.finditer(text):
         digits = Decimal(match[0].rstrip(" %").replace(",", "")).scaleb(
             -2 if match["percent"] else 0
@@ -98,12 +105,12 @@ def literals_of(cell: Cell) -> list[float]:
     return found
 
 
-def flat(values: Iterable[object]) -> list[float]:
+def flat(values: Iterable[Any]) -> list[float]:
     return [
         number
         for value in values
         for number in (flat(value) if isinstance(value, list) else [float(value)])
-    ]  # type: ignore[arg-type]
+    ]
 
 
 @dataclass
@@ -126,11 +133,7 @@ class Sources:
             return True
         if number.inputs and all(part.value == 2 or self.explain(part) for part in number.inputs):
             return True
-        return (
-            abs(number.value) in (*_TRIVIAL, math.inf)
-            or self.is_given(number)
-            or self.is_computed(number)
-        )
+        return number.is_trivial or self.is_given(number) or self.is_computed(number)
 
     def unexplained(self, number: Number, in_problem: bool) -> Fault:
         if in_problem:
@@ -156,20 +159,3 @@ def is_form_of(number: Number, given: float) -> bool:
     elif number.text.endswith("%") and number.use is not Use.RESULT:
         forms.append(1 - given)
     return any(map(number.is_value, forms))
-
-
-def missing_givens(
-    givens: Sequence[tuple[int, str, object]], numbers: Sequence[Number], words: str
-) -> Iterator[Fault]:
-    """The givens, each with its line and name, that a problem with these numbers never states."""
-    spelt = spelt_numbers(words)
-    for line, name, values in givens if numbers else ():
-        for value in dict.fromkeys(flat([values])):
-            is_stated = any(
-                is_form_of(number, value) or number.is_value(1 - value) for number in numbers
-            )
-            if not (is_stated or value in spelt or value in (*_TRIVIAL, 0.5) or np.isinf(value)):
-                yield (
-                    line,
-                    f"the given {name} has the value {written(value, None)}, which the text never states",
-                )

@@ -8,6 +8,7 @@ from ...formulas.reading import Tree
 from ...text import derivation as derivations
 from ...text.comparison import Status
 from ...text.statements import Finding, Formula, Role, Statement
+from ..chapter import Cell
 from .meanings import Meanings
 from .prose import Mark, Math, Sentence, Words, sentences
 from .report import Fate, Relation, Report
@@ -48,15 +49,17 @@ class Passage:
         self._scene: list[Statement] = []
         self._waiting: list[Mark] = []
 
-    def read(self, source: str, line: int, is_caption: bool) -> Iterator[Read]:
-        for sentence in sentences(source, line):
+    def read(self, cell: Cell) -> Iterator[Read]:
+        """Of a code cell, the caption and the description of its figure are read."""
+        source = f"{cell.caption}\n\n{cell.alt}" if cell.is_code else cell.source
+        for sentence in sentences(source, cell.line):
             if sentence.starts_paragraph:
                 self._scene = []
-            yield self._read(sentence, is_caption)
+            yield self._read(sentence, cell.is_code)
 
     def finish(self) -> None:
         for mark in self._waiting:
-            self.report.faults.append((mark.line, f"no formula follows the mark '{mark.kind}'"))
+            self.report.fault(mark.line, f"no formula follows the mark '{mark.kind}'")
         self._waiting = []
 
     def _read(self, sentence: Sentence, is_caption: bool) -> Read:
@@ -92,7 +95,9 @@ class Passage:
                 ):
                     read.excused.append(piece)
                     self.report.relations += [
-                        Relation(m.line, sentence.words, Fate.UNCHECKED, reason=m.text)
+                        Relation(
+                            m.line, sentence.words.replace("$", "…"), Fate.UNCHECKED, reason=m.text
+                        )
                         for m in self._waiting
                     ]
                     self._waiting = []
@@ -121,9 +126,7 @@ class Passage:
             else:
                 self.meanings.follow(mark)
         except ValueError as error:
-            self.report.faults.append(
-                (mark.line, f"the mark '{mark.kind}' cannot be followed: {error}")
-            )
+            self.report.fault(mark.line, f"the mark '{mark.kind}' cannot be followed: {error}")
         return []
 
     def _report(self, findings: Sequence[Finding], marks: Sequence[Mark]) -> bool:
@@ -141,7 +144,7 @@ class Passage:
                 fails = finding.status is Status.FAILS
                 usable = [mark for mark in excuses if fails or mark.kind != "wrong"]
                 if not usable:
-                    self.report.faults.append((finding.line, _fault(finding)))
+                    self.report.fault(finding.line, _fault(finding))
                     continue
                 excuses.remove(usable[0])
                 fate, reason = (
@@ -150,7 +153,9 @@ class Passage:
                 )
             display = finding.formula.line if finding.is_displayed else 0
             self.report.relations.append(
-                Relation(finding.line, finding.text, fate, display, finding.right.row, reason)
+                Relation(
+                    finding.line, f"${finding.latex}$", fate, display, finding.right.row, reason
+                )
             )
         for mark in dict.fromkeys(excuses):
             if mark.kind == "unchecked" and not any(
@@ -165,5 +170,5 @@ class Passage:
                     if mark.kind == "wrong"
                     else "more can be checked than it says"
                 )
-                self.report.faults.append((mark.line, f"remove the mark '{mark.kind}': {advice}"))
+                self.report.fault(mark.line, f"remove the mark '{mark.kind}': {advice}")
         return not is_excused

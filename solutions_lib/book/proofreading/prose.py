@@ -33,6 +33,7 @@ class Mark:
 class Words:
     text: str
     line: int
+    offset: int = 0
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,13 @@ class Sentence:
     starts_paragraph: bool = False
 
     @property
+    def line(self) -> int:
+        first = next(
+            piece for piece in self.pieces if piece.text.strip() or isinstance(piece, Mark)
+        )
+        return first.line + first.text[: len(first.text) - len(first.text.lstrip())].count("\n")
+
+    @property
     def words(self) -> str:
         """The text, with ``$`` for each formula."""
         parts = (
@@ -70,7 +78,7 @@ def pieces(source: str, first_line: int) -> Iterator[Piece]:
         return first_line + source.count("\n", 0, offset)
 
     for match in _PIECE.finditer(source):
-        yield Words(source[done : match.start()], line(done))
+        yield Words(source[done : match.start()], line(done), done)
         done = match.end()
         if math := match["display"] or match["inline"]:
             start = match.start("display" if match["display"] else "inline")
@@ -78,7 +86,7 @@ def pieces(source: str, first_line: int) -> Iterator[Piece]:
         elif mark := _MARK.match(match["comment"] or ""):
             kind = mark["kind"] or mark["bare"].strip()
             yield Mark(kind, mark["text"].strip(), line(match.start()), int(mark["count"] or 1))
-    yield Words(source[done:], line(done))
+    yield Words(source[done:], line(done), done)
 
 
 def sentences(source: str, first_line: int) -> list[Sentence]:

@@ -1,27 +1,27 @@
 """The numbers and results that one sentence states, apart from what its relations have confirmed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-
-import numpy as np
 
 from ...formulas.reading import Member, Tree
 from ...text import trees
 from ...text.comparison import fixed_value
+from ...text.glossary import Glossary, bounds_in
 from ...text.statements import Finding, Role, Statement
-from ...text.glossary import Glossary
+from ..chapter import Cell
+from ..outline import Section
 from .numbers import Number, Use, numbers_in_words
 from .passage import Read
 from .prose import Words
 
 # Words that announce a result.
-ANNOUNCES = re.compile(
+_ANNOUNCES = re.compile(
     r"(?:\b(?:is|are|be|gives?|gets?|equals?|leaves?|finds?|obtains?|becomes?|yields?|conclude|answer)"
     r"(?: (?:thus|therefore|then|just|only|about|exactly|roughly|nearly|again|now))*:?|\bcomes to)\s*$",
     re.I,
 )
-LARGEST_STRUCTURAL = 9  # In a solution's formula, a larger whole number is taken for data.
+LARGEST_STRUCTURAL = 9  # Within a formula, a larger whole number is taken for data.
 
 
 @dataclass
@@ -34,33 +34,50 @@ class Arithmetic:
 
 
 @dataclass
+class Expression:
+    """A formula in some names, which may be one of the part's results."""
+
+    member: Member
+    line: int
+    is_announced: bool
+    glossary: Glossary
+
+    @property
+    def names(self) -> set[Tree]:
+        return set(trees.names_in(self.member.tree))
+
+
+@dataclass
 class Quantities:
     """``numbers`` need a source. ``chosen`` are free choices, as in "take n = 5"."""
 
+    read: Read
+    cell: Cell
     numbers: list[Number] = field(default_factory=list)
     chosen: list[Number] = field(default_factory=list)
     arithmetic: list[Arithmetic] = field(default_factory=list)
-    formulas: list[tuple[Member, int, bool]] = field(
-        default_factory=list
-    )  # With line, and if announced.
+    formulas: list[Expression] = field(default_factory=list)
+
+    @property
+    def everything(self) -> list[Number]:
+        worked = (number for a in self.arithmetic for number in (*a.values, *a.inputs))
+        return [
+            *self.numbers,
+            *self.chosen,
+            *worked,
+            *(part for n in self.numbers for part in n.inputs),
+        ]
 
 
 def _inside(tree: Tree, line: int) -> Iterator[Number]:
     """Each number that is written within a formula."""
-    if tree[0] == "sub" and trees.letter(tree) in ("z", "t", "chi"):
-        levels = (
-            Number(float(digits), str(digits), line, digits) for digits in trees.literals_in(tree)
-        )
-        yield from (replace(number, use=Use.QUANTILE) for number in levels)
-    elif trees.literal(tree) is not None or trees.is_named(tree):
-        percent = "%" * (tree[0] == "%")
-        for digits in trees.literals_in(tree):
-            yield Number(
-                float(digits), f"{digits.scaleb(2 * len(percent)):f}{percent}", line, digits
-            )
-    else:
-        for part in trees.parts(tree):
-            yield from _inside(part, line)
+    if trees.literal(tree) is None and not trees.is_named(tree):
+        yield from (number for part in trees.parts(tree) for number in _inside(part, line))
+        return
+    use = Use.QUANTILE if trees.letter(tree) in ("z", "t", "chi") else Use.STATED
+    for digits in trees.literals_in(tree):
+        text = f"{digits.scaleb(2):f}%" if tree[0] == "%" else f"{digits:f}"
+        yield Number(float(digits), text, line, digits, use)
 
 
 def _whole(tree: Tree, source: str, line: int) -> list[Number]:
@@ -68,101 +85,103 @@ def _whole(tree: Tree, source: str, line: int) -> list[Number]:
     if tree[0] == "list":
         return [number for item in tree[2:] for number in _whole(item, source, line)]
     value = fixed_value(Glossary(), tree) if trees.is_constant(tree) else None
-    if value is None or np.ndim(value):
+    if not isinstance(value, float):
         return []
     text, digits = " ".join(source.replace("\\%", "%").split()), trees.literal(tree)
-    return [
-        Number(
-            float(value),
-            text,
-            line,
-            digits,
-            inputs=() if digits is not None else tuple(_inside(tree, line)),
-        )
-    ]
+    inputs = tuple(_inside(tree, line)) if digits is None else ()
+    return [Number(value, text, line, digits, inputs=inputs)]
 
 
-def _data_like(numbers: Iterator[Number], in_problem: bool, has_data: bool) -> Iterator[Number]:
+def _like_data(numbers: Iterable[Number], in_problem: bool, has_data: bool) -> Iterator[Number]:
+    """Of the numbers within a formula, those that could go stale."""
     for number in numbers:
-        is_decimal = number.value % 1 or number.use is Use.QUANTILE
-        if is_decimal or (has_data and number.value > LARGEST_STRUCTURAL):
+        if (
+            number.value % 1
+            or number.use is Use.QUANTILE
+            or (has_data and number.value > LARGEST_STRUCTURAL)
+        ):
             yield number
         elif in_problem and number.value > 2:
             yield replace(number, use=Use.STRUCTURE)
 
 
-def _of_a_statement(
-    statement: Statement,
-    findings: list[Finding],
-    found: Quantities,
-    in_problem: bool,
-    numbered: set[Tree],
+def _add(
+    found: Quantities, statement: Statement, findings: list[Finding], numbered: Collection[Tree]
 ) -> None:
-    formula, members = statement.formula, statement.chain.members
-    lines = [formula.line + member.line for member in members]
-    is_announced = bool(ANNOUNCES.search(formula.before)) and not statement.lead
-    is_assumed = bool(findings) and all(finding.role is Role.ASSUMPTION for finding in findings)
-    is_confirmed = any(finding.is_confirmed for finding in findings)
+    in_problem = found.cell.place.section is Section.PROBLEM
+    placed = [(member, statement.formula.line + member.line) for member in statement.chain.members]
+    roles, is_confirmed = (
+        {finding.role for finding in findings},
+        any(f.is_confirmed for f in findings),
+    )
+    is_announced = bool(_ANNOUNCES.search(statement.formula.before)) and not statement.lead
     values = [
-        n for m, line in zip(members, lines, strict=True) for n in _whole(m.tree, m.source, line)
+        number for member, line in placed for number in _whole(member.tree, member.source, line)
     ]
-    values += [
-        n
-        for other in statement.others
-        if not statement.is_counting
-        for n in _whole(other, trees.spelt(other), lines[-1])
+    for other in () if statement.is_counting else statement.others:
+        values += _whole(other, trees.spelt(other), placed[-1][1])
+    inside = [
+        n for m, line in placed if not trees.is_constant(m.tree) for n in _inside(m.tree, line)
     ]
-    inside = [n for m, line in zip(members, lines, strict=True) for n in _inside(m.tree, line)]
-    is_result = is_announced or (statement.is_displayed and not is_confirmed)
-    found.formulas += [
-        (m, line, is_result and m is members[-1] and not is_confirmed and not is_assumed)
-        for m, line in zip(members, lines, strict=True)
-    ]
+    for member, line in placed:
+        if not (
+            trees.is_constant(member.tree)
+            or trees.is_named(member.tree)
+            or member.tree[0] in ("apply", "list")
+        ):
+            is_result = (
+                (is_announced or statement.is_displayed)
+                and roles <= {Role.DEFINITION}
+                and member is placed[-1][0]
+            )
+            found.formulas.append(Expression(member, line, is_result, found.read.found.glossary))
     if is_confirmed:
-        has_names = not all(trees.is_constant(member.tree) for member in members) or bool(
-            formula.same_as
+        has_names = bool(statement.formula.same_as) or not all(
+            map(trees.is_constant, statement.members)
         )
-        found.arithmetic.append(Arithmetic(values, inside, has_names))
-    elif any(finding.role is Role.CLAIM for finding in findings):
-        return  # Its fault has been reported.
-    elif (
-        is_assumed
-        and not in_problem
-        and statement.chain.signs[0] == "="
-        and members[0].tree not in numbered
-    ):
-        found.chosen += values + inside
-    elif is_assumed and not in_problem and statement.chain.signs[0] != "=":
-        found.numbers += _data_like(iter(inside), False, bool(numbered))
-        found.chosen += values
-    else:
+        inputs = [number for member, line in placed for number in _inside(member.tree, line)]
+        found.arithmetic.append(Arithmetic(values, inputs, has_names))
+    elif roles == {Role.ASSUMPTION} and not statement.is_inequality:
+        is_free_choice = not in_problem and statement.members[0] not in numbered
+        (found.chosen if is_free_choice else found.numbers).extend(
+            [*values, *_like_data(inside, in_problem, bool(numbered))]
+        )
+    elif roles == {Role.ASSUMPTION}:  # A small whole bound is the business of problem.wrong_bounds.
+        is_range = any(variable not in numbered for variable, *_ in bounds_in(statement.tree))
+        found.numbers += _like_data(inside, in_problem, bool(numbered))
+        found.numbers += (
+            _like_data(values, False, bool(numbered)) if is_range or not in_problem else values
+        )
+        found.chosen += (
+            []
+            if in_problem
+            else [
+                number
+                for number in values
+                if not number.value % 1 and number.value <= LARGEST_STRUCTURAL
+            ]
+        )
+    elif Role.CLAIM not in roles:  # A claim that failed has been reported as that.
         found.numbers += [
-            replace(n, use=Use.RESULT) if is_announced and not findings else n for n in values
+            replace(n, use=Use.RESULT) if is_announced and not roles else n for n in values
         ]
-        others = (
-            n
-            for m, line in zip(members, lines, strict=True)
-            if not _whole(m.tree, "", line)
-            for n in _inside(m.tree, line)
-        )
-        found.numbers += _data_like(others, in_problem, bool(numbered))
+        found.numbers += _like_data(inside, in_problem, bool(numbered))
 
 
-def quantities_in(read: Read, in_problem: bool, numbered: set[Tree]) -> Quantities:
+def quantities_in(read: Read, cell: Cell, numbered: Collection[Tree]) -> Quantities:
     """``numbered`` holds the names that have a number in the problem."""
-    found = Quantities()
+    found = Quantities(read, cell)
     for piece in read.sentence.pieces:
         if isinstance(piece, Words) and piece not in read.excused:
             for number in numbers_in_words(piece):
-                is_announced = ANNOUNCES.search(piece.text.partition(number.text)[0].rstrip("*"))
+                is_announced = _ANNOUNCES.search(piece.text.partition(number.text)[0].rstrip("*"))
                 found.numbers.append(replace(number, use=Use.RESULT) if is_announced else number)
-    for statement in read.found.statements:
-        if statement.formula not in read.excused:
-            members = statement.chain.members
-            own = [
-                f
-                for f in read.found.findings
-                if f.formula is statement.formula and any(f.right is m for m in members)
-            ]
-            _of_a_statement(statement, own, found, in_problem, numbered)
+    for statement in (s for s in read.found.statements if s.formula not in read.excused):
+        members = statement.chain.members
+        own = [
+            f
+            for f in read.found.findings
+            if f.formula is statement.formula and any(f.right is m for m in members)
+        ]
+        _add(found, statement, own, numbered)
     return found

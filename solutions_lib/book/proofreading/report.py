@@ -49,6 +49,20 @@ class Report:
             [(line + lines, message) for line, message in self.faults],
         )
 
+    def fault(self, line: int, message: str) -> None:
+        self.faults.append((line, message))
+
+    def confirmed_rows(self) -> dict[int, list[int]]:
+        """For each display, the rows that have a confirmed relation and no doubtful one."""
+        shown = [r for r in self.relations if r.display]
+        doubtful = {(r.display, r.row) for r in shown if r.fate in (Fate.UNCHECKED, Fate.REFUTED)}
+        rows: dict[int, list[int]] = {}
+        for display, row in sorted(
+            {(r.display, r.row) for r in shown if r.fate is Fate.CONFIRMED} - doubtful
+        ):
+            rows.setdefault(display, []).append(row)
+        return rows
+
     def add(self, other: "Report") -> None:
         self.relations += other.relations
         self.faults += other.faults

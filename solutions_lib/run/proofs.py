@@ -1,0 +1,72 @@
+"""The check of a chapter's text, after its code has run. Only what has changed is read again."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+
+from ..book.chapter import Cell, Chapter
+from ..book.files import read_state, write_state
+from ..book.proofreading.exercise import proofread
+from ..book.proofreading.facts import CellFacts, Facts
+from ..book.proofreading.report import Report
+from ..formulas.notation import notation_around
+from .cache import Runs
+from .execution import CellRun, digest
+from .outputs import records_in
+
+
+def _facts(cells: Sequence[Cell], runs: dict[int, CellRun]) -> Facts | None:
+    """None if the code did not get far enough to give the text its meanings.
+
+    A check that failed counts with the value that was found, so one run lists all stale text.
+    """
+    facts = {}
+    for cell in (cell for cell in cells if cell.is_code):
+        if cell.line not in runs or runs[cell.line].raised:
+            return None
+        found = [
+            r.get("found") if "failure" in r else r for r in records_in(runs[cell.line].outputs)
+        ]
+        if None in found or len(found) != len(cell.calls):
+            return None
+        facts[cell.line] = CellFacts(runs[cell.line].data, found)  # type: ignore[arg-type]
+    return facts
+
+
+def passages(chapter: Chapter) -> Iterator[list[Cell]]:
+    """The recap and each exercise. A page with neither code nor exercises has nothing to test by."""
+    if chapter.code or chapter.exercises:
+        yield from filter(
+            None, [chapter.shared, *(exercise.cells for exercise in chapter.exercises)]
+        )
+
+
+def text_report(
+    chapter: Chapter, cells: Sequence[CellRun], runs: Runs, *, afresh: bool = False
+) -> Report:
+    """``cells`` holds the runs of the chapter's code cells, as far as they went."""
+    if chapter.path.stem in runs.book.config.get("unchecked_text", ()):
+        return Report()
+    file = runs.file(chapter).with_suffix(".text.json")
+    stored = None if afresh else read_state(file)
+    known, kept, report = stored if isinstance(stored, dict) else {}, {}, Report()
+    by_line = dict(zip((cell.line for cell in chapter.code), cells, strict=False))
+    for own in passages(chapter):
+        if (facts := _facts(own, by_line)) is None:
+            continue
+        start = own[0].line - 1
+        layout = [(c.source, c.line - start, c.place, c.caption, c.alt) for c in own]
+        key = digest([runs.surroundings, layout, list(facts.values())])
+        match known.get(key):
+            case {"seal": seal, "report": entry} if seal == digest([key, Report.from_json(entry)]):
+                found = Report.from_json(entry)
+            case _:
+                found = proofread(own, facts, notation_around(runs.book.root)).moved(-start)
+        kept[key] = {"seal": digest([key, found]), "report": dataclasses.asdict(found)}
+        report.add(found.moved(start))
+    if kept.keys() != known.keys():
+        write_state(file, kept)
+    return report
+
+
+def text_faults(chapter: Chapter, report: Report) -> list[str]:
+    return [f"{chapter.place(line)}: {message}" for line, message in report.faults]
