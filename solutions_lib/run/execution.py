@@ -10,7 +10,7 @@ from nbval.kernel import CURRENT_ENV_KERNEL_NAME, RunningKernel
 
 from ..book.chapter import Cell, Chapter
 from ..book.givens import givens_in, names_set_by
-from ..book.proofreading.facts import Datum
+from ..book.proofreading.facts import Datum, captured
 from ..book.source import Book, BookError
 from .kernel import Kernel, KernelLostError
 from .outputs import Output, cell_faults, is_noise
@@ -114,7 +114,7 @@ class Session:
     def _data(self, cell: Cell) -> list[Datum]:
         names = [] if cell.caption else [name for s in cell.tree.body for name in names_set_by(s)]
         givens = [given.name for given in givens_in(cell)]
-        capture = "__import__('importlib').import_module('solutions_lib.book.proofreading.facts').captured"
+        capture = f"__import__('importlib').import_module({captured.__module__!r}).captured"
         return (
             self.kernel.evaluate(f"{capture}(globals(), {names!r}, {givens!r})", self.seconds)
             if names

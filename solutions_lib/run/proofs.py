@@ -33,7 +33,7 @@ def _facts(cells: Sequence[Cell], runs: dict[int, CellRun]) -> Facts | None:
 
 
 def passages(chapter: Chapter) -> Iterator[list[Cell]]:
-    """The recap and each exercise. A page with neither code nor exercises has nothing to test by."""
+    """The recap and each exercise. A page with no code and no exercises has none."""
     if chapter.code or chapter.exercises:
         yield from filter(
             None, [chapter.shared, *(exercise.cells for exercise in chapter.exercises)]

@@ -31,7 +31,8 @@ _SETS_A_NAME = re.compile(rf"\s*{_NAME}\s*=\s*{_NAME}\s*")
 _REMARK = re.compile(r"&&.*")  # Beside a row. One with a relation is an equation too.
 # Words, environments, differentials and subscripts spell a name or a layout, and no value.
 _SPELLING = re.compile(
-    r"\\(?:text|operatorname|mathrm|mathbf|mathbb|begin|end) ?(?:\{[^{}]*\}|\w)|_(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w)|"
+    r"\\(?:text|operatorname|mathrm|mathbf|mathbb|begin|end) ?(?:\{[^{}]*\}|\w)|"
+    r"_(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w)|"
     r"\\chi\^2|\bd(?:\\[a-z]+|[a-z]\b)"
 )
 _SYMBOL = re.compile(
@@ -95,7 +96,8 @@ _MISTAKES: list[Callable[[str], list[Change]]] = [
 def _mutant(kind: Kind, cell: Cell, start: int, text: str, change: Change) -> TextMutant:
     first, last, new = change
     source = cell.source[: start + first] + new + cell.source[start + last :]
-    around = f"{text[max(0, first - 30) : first]}«{text[first:last]} → {new.strip()}»{text[last : last + 30]}"
+    before, after = text[max(0, first - 30) : first], text[last : last + 30]
+    around = f"{before}«{text[first:last]} → {new.strip()}»{after}"
     return TextMutant(
         kind, cell.line_of(start + first), replace(cell, source=source), " ".join(around.split())
     )
@@ -128,7 +130,7 @@ def _in_math(cell: Cell, math: Math) -> Iterator[TextMutant]:
 
 
 def text_mutants(cell: Cell) -> Iterator[TextMutant]:
-    """One mistake of each kind in a display, one in an inline equation, and each number of a problem."""
+    """A mistake of each kind in a display, one in an inline equation, and a problem's numbers."""
     for piece in [] if cell.is_code else pieces(cell.source, cell.line):
         if isinstance(piece, Math):
             yield from _in_math(cell, piece)

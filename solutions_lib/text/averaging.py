@@ -59,7 +59,9 @@ def _of_one(law: Law, size: int, quantity: Quantity, statistic: Statistic) -> Me
             of_a_rank(law, size, rank) if rank else of_an_observation(law)
         )
         distribution = of_the_total(law, size) if count > 1 else distribution
-        return distribution and Mean(*distribution.mean(lambda x: statistic(Single(size, x))))
+        if not distribution:
+            return None
+        return Mean(*distribution.mean(lambda x: statistic(Single(size, x))))
     values, weights = _table(law, count)
     if rank:
         below = special.betainc(rank, size - rank + 1, np.minimum(np.cumsum(weights), 1))

@@ -61,7 +61,7 @@ def _beside_the_ends(world: World, variable: Tree, body: Tree, low: Value, high:
 def integral(
     world: World, variable: Tree, body: Tree, low: Value, high: Value, *, is_tail: bool = False
 ) -> Value:
-    """By tanh-sinh quadrature. One that fails is cut off ever nearer its ends, to see it diverge."""
+    """By tanh-sinh quadrature. If that fails, cutting off its ends shows whether it diverges."""
     if not np.ndim(low + high) and math.isfinite(low) and high == math.inf and not is_tail:
         # The rule maps an infinite range to a finite one, which would blur a pole at the low end.
         return integral(world, variable, body, low, low + 1) + integral(

@@ -187,7 +187,8 @@ def compare(
             except UndefinedError as error:
                 reason = str(error)
             if verdict is False:
-                values = f"the left side is {_shown(sides.left)} and the right side is {_shown(sides.right)}"
+                first, second = _shown(sides.left), _shown(sides.right)
+                values = f"the left side is {first} and the right side is {second}"
                 return Outcome(Status.FAILS, place(world) + values)
             # Two infinite sides agree, but show nothing about a formula.
             is_fixed = (

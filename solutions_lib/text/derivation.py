@@ -168,7 +168,7 @@ class Derivation:
         assumed: Sequence[Statement],
         at_the_end: Mapping[Tree, Tree] | None = None,
     ) -> Iterator[Finding]:
-        """``at_the_end`` holds a solution, for the last link of an equation that is being solved."""
+        """``at_the_end`` holds a solution, for the last link of an equation being solved."""
         for index, link in enumerate(statement.links):
             is_early = (statement.formula, link[0].tree) in self._defined_early
             if index == 0 and not at_the_end and (is_early or self._define(statement)):
@@ -233,7 +233,7 @@ class Derivation:
         return outcomes[0]
 
     def _adopt(self, left: Tree, right: Tree, assumed: Sequence[Statement]) -> None:
-        """A confirmed formula for an MLE or a conditional mean is quicker and finer than they are."""
+        """A confirmed formula for an MLE or a conditional mean is quicker and finer to use."""
         glossary = self.glossary
         is_conditional = any(
             node[0] == "given" for node in trees.walk(glossary.values.get(left, trees.NONE))
@@ -269,7 +269,7 @@ class Derivation:
     def _equivalents(
         self, steps: Sequence[Statement], previous: Tree | None, assumed: Sequence[Statement]
     ) -> Iterator[Finding]:
-        """Conditions joined by ⇔, ⇒ or "that is". A mark may give the one that comes before them."""
+        """Conditions joined by ⇔, ⇒ or "that is". A mark may give the one before them."""
         conditions = []
         for step in steps:  # In Z = … > z and n ≥ n* = …, the equations stand apart.
             signs = step.chain.signs

@@ -300,8 +300,8 @@ def _cases(world: World, tree: Tree) -> Value:
     result: Value = np.nan
     for _, _, formula, *conditions in reversed(tree[1:]):
         applies = functools.reduce(operator.mul, map(world.value, conditions), 1.0)
-        result = np.where(applies, world.value(formula), result)[()]
-    return result
+        result = np.where(applies, world.value(formula), result)
+    return np.asarray(result)[()]
 
 
 def _code(world: World, tree: Tree) -> Value:

@@ -197,11 +197,12 @@ class Glossary:
 
     def has_meaning(self, variable: Tree) -> bool:
         """Whether a name's value follows from those of others."""
+        is_function = self.is_of_the_model(variable) and letter(variable) in OF_THE_MODEL
         return bool(
             self.formula_of(variable)
             or (variable[0] == "sub" and ("sub", variable[1]) in self.functions)
             or (variable[0] == "sub" and self.is_list(variable[1]))
-            or (variable not in self.unknowns and self.is_of_the_model(variable) and letter(variable) in OF_THE_MODEL)
+            or (is_function and variable not in self.unknowns)
             or (self.is_of_the_sample(variable) and variable != name("x"))
             or self.estimated(variable)
             or variable in self.variables

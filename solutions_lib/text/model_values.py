@@ -189,7 +189,7 @@ def _set_by(world: World, arguments: Sequence[Tree]) -> tuple[list[str], dict[st
 
 
 def log_joint_density(world: World, arguments: Sequence[Tree]) -> Value:
-    """The log of f(x), f(x; θ) or f(x₁, …, xₙ; θ). In f(x, θ), the second argument is the parameter."""
+    """The log of f(x), f(x; θ) or f(x₁, …, xₙ; θ). f(x, θ) is read as f(x; θ)."""
     points, setting = list(arguments or [_DATA]), list[Tree]()
     if points[0][0] == "given":
         points, setting = list(points[0][2][2:]), list(points[0][3][2:])

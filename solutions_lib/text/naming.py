@@ -11,7 +11,7 @@ from .trees import CONSTANTS, DOTS, TWO, letter, name
 
 
 def is_undefined(glossary: Glossary, variable: Tree) -> bool:
-    """Whether an equation can give a name its meaning. S is the sample's deviation only by default."""
+    """Whether an equation can define a name. S is the sample's deviation only by default."""
     if variable == name("S"):
         return variable not in glossary.values
     is_reserved = variable in CONSTANTS or variable in glossary.constants
@@ -19,7 +19,7 @@ def is_undefined(glossary: Glossary, variable: Tree) -> bool:
 
 
 def _is_taken(glossary: Glossary, call: Tree) -> bool:
-    """Whether a function has a meaning. The model has f(x) and f_T(t), but no f_k(t) or f(x | t)."""
+    """Whether a function has a meaning. The model has f(x) and f_T(t), not f_k(t) or f(x | t)."""
     key, head = signature(call)[0], trees.without_primes(call[1])
     if head in glossary.functions or key in glossary.functions:
         return key in glossary.functions or key == call[1]
@@ -116,7 +116,7 @@ def assuming(glossary: Glossary, statement: Statement) -> Glossary:
 
 
 def stray_name(glossary: Glossary, left: Tree, right: Tree) -> Tree | None:
-    """A name on one side that nothing has introduced. It explains a mismatch better than values do."""
+    """A name on one side that nothing has introduced. It may explain a mismatch."""
     binders = (
         n for side in (left, right) for n in trees.walk(side) if n[0] in ("over", "integral")
     )

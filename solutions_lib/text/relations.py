@@ -111,7 +111,7 @@ def _up_to_a_constant(glossary: Glossary, left: Tree, right: Tree) -> Outcome | 
 
 
 def _unconditioned(glossary: Glossary, tree: Tree, given: list[Tree]) -> Tree:
-    """W in place of each E[W | T] in which the formula is linear. The conditions go to ``given``."""
+    """W in place of each E[W | T] in which the formula is linear. T goes to ``given``."""
 
     def within(part: Tree) -> Tree:
         return _unconditioned(glossary, part, given)

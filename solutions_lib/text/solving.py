@@ -20,7 +20,7 @@ class Solving:
     unknown: Tree
 
     def value(self, glossary: Glossary) -> Tree:
-        """The true solution if it has a meaning of its own, as the MLE has; else the written one."""
+        """The true solution if it has a meaning, as the MLE has; else the written one."""
         named, written = self.solution.members[:2]
         return named if named != self.unknown and glossary.has_meaning(named) else written
 

@@ -96,7 +96,7 @@ def verify(text: str, model: Model | None = None, where: str = "") -> Verificati
     strong evidence, and is no proof. The text is never run as code.
 
     Args:
-        text: LaTeX, or text typed as in an answer box. A line such as ``T = sum(x)`` defines a name.
+        text: LaTeX, or text typed as in an answer box. ``T = sum(x)`` defines a name.
         model: it gives a meaning to the sample, E, Var, Cov, P, bias, MSE, f, L, ℓ, I and the MLE.
         where: conditions and values, such as ``"n >= 3, t > 0"`` or ``"n = 10"``.
 
@@ -113,11 +113,13 @@ def verify(text: str, model: Model | None = None, where: str = "") -> Verificati
         raise ValueError("The claim and where= must be text, as in verify('E[xbar] = mu', model).")
     if model is not None and not isinstance(model, Model):
         raise ValueError(
-            f"The model must be a Model, such as families.normal, not {model!r}. To set its parameters, use where=."
+            f"The model must be a Model, such as families.normal, not {model!r}. "
+            "To set its parameters, use where=."
         )
     if len(text) + len(where) > MOST_CHARACTERS or text.count("=") > MOST_RELATIONS:
         raise ValueError(
-            f"The text is past the limit of {MOST_CHARACTERS:,} characters or {MOST_RELATIONS} equations."
+            f"The text is past the limit of {MOST_CHARACTERS:,} characters "
+            f"or {MOST_RELATIONS} equations."
         )
     if control := next((c for c in text if c in "\a\b\f\v"), None):
         raise ValueError(

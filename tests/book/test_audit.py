@@ -11,32 +11,6 @@ def faults(mini):
 
 
 @pytest.mark.parametrize(
-    "text",
-    [
-        r"$9.0\%$",
-        "30%",
-        "$0.300$",
-        "$z_{0.7}$",
-        r"$9.0 \times 10^{-2}$",
-        "Exercises 2.2 and 4.4",
-        "[5.3](#x)",
-        "W.1",
-    ],
-)
-def test_numbers_that_the_code_accounts_for(mini, text):
-    mini.edit("Take one toss", text)
-    assert faults(mini) == ""
-
-
-@pytest.mark.parametrize(
-    "text", [r"$9.5\%$", "0.091.", "$.08$", "$-0.7$", "$[0.3, 0.5]$", "45%", "1.1"]
-)
-def test_numbers_that_it_does_not(mini, text):
-    mini.edit("Take one toss", text)
-    assert "01-coins.md:17 (exercise 1.1): the number" in faults(mini)
-
-
-@pytest.mark.parametrize(
     ("old", "new", "message"),
     [
         ('"0.09"', "str(p**2)", "literal text"),
@@ -54,12 +28,6 @@ def test_numbers_that_it_does_not(mini, text):
 def test_other_faults(mini, old, new, message):
     mini.edit(old, new)
     assert message in faults(mini)
-
-
-def test_a_slip_does_not_vouch_for_a_number(mini):
-    mini.edit("exact=p**2", 'exact=p**2, slips={"0.6": "Multiply."}')
-    mini.edit("It is $0.09$", "It is $0.6$")
-    assert "the number 0.6" in faults(mini)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What a part's solution ends in, or announces as a result, against the answers that were checked."""
+"""What a part's solution ends in, or announces as a result, against its checked answers."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -59,7 +59,7 @@ def _may_be(glossary: Glossary, tree: Tree, entry: Tree) -> bool:
 
 
 def _wrong_formulas(found: Sequence[Quantities], records: Sequence[CheckRecord]) -> Iterator[Fault]:
-    """An announced formula in an answer's symbols must be a result, if that answer is nowhere else."""
+    """If an answer is not in the text, a formula announced in its symbols must be a result."""
     shown = [formula for own in found for formula in own.formulas]
     results = [entry for record in records for entry in entries_of(record)]
     for answer in (record for record in records if record["kind"] == "answer"):
@@ -75,7 +75,8 @@ def _wrong_formulas(found: Sequence[Quantities], records: Sequence[CheckRecord])
                     ):
                         yield (
                             formula.line,
-                            f"the text concludes {formula.member.source}, but {answer['id']} is {answer['stated']}",
+                            f"the text concludes {formula.member.source}, "
+                            f"but {answer['id']} is {answer['stated']}",
                         )
 
 

@@ -9,7 +9,8 @@ from ..outline import Fault
 _CLAUSE = re.compile(r"[,;:()]|\b(?:and|but|so|although|because|since|whereas|hence|thus)\b")
 # A clause with one of these states a rule or a possibility, and decides nothing.
 _HEDGES = re.compile(
-    r"\b(?:if|when|whenever|whether|unless|would|could|might|may|to be|probability of|chance of|exactly)\b"
+    r"\b(?:if|when|whenever|whether|unless|would|could|might|may|to be|"
+    r"probability of|chance of|exactly)\b"
 )
 _NEGATION = re.compile(r"\b(?:not|cannot|never|no|fails? to|neither|nor)\b|n't\b")
 _IS = r"\b(?:is|are|remains?|stays?)(?: \w+){0,3}? "

@@ -64,7 +64,7 @@ def captured(
         value, datum = namespace.get(name), Datum(name=name, is_given=name in givens)
         if name in givens and (found := _numbers(value)) is not None:
             datum["numbers"] = found
-        model = value.model if isinstance(value, Law) and name in givens else value
+        model = value.model if isinstance(value, Law) else value
         if isinstance(model, Model):
             parts = (model.density, model.support, model.parameters, model.discrete, model.known)
             datum["model"] = base64.b64encode(pickle.dumps(parts)).decode()

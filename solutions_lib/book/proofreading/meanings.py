@@ -115,6 +115,8 @@ class Meanings:
         self.derivation.numbers.clear()
         self.tied.clear()
         self.take_model(data)
+        if not self._given_model and self.models:
+            self._use(restored(next(datum["model"] for datum in data if "model" in datum)))
 
     @property
     def defined(self) -> set[Tree]:
@@ -225,7 +227,8 @@ class Meanings:
                     derivation.glossary = defined
                 else:
                     raise ValueError(
-                        f"{left.source} cannot be defined so: the model determines it, or it would rest on itself"
+                        f"{left.source} cannot be defined so: the model determines it, "
+                        "or it would rest on itself"
                     )
         return None
 
@@ -255,5 +258,6 @@ class Meanings:
             self._use(None if text == "none" else getattr(families, family))
         else:
             raise ValueError(
-                f"there is no model {text!r}; name one of {', '.join([*self.models, 'families.NAME'])}"
+                f"there is no model {text!r}; name one of "
+                + ", ".join([*self.models, "families.NAME"])
             )

@@ -22,13 +22,15 @@ _NUMBERED = (
 _ITEM = r"\(?(?:\w+(?:\.\d+)+|\d+)\)?(?:\(?[a-z]\)|[a-z]\b)?"
 _NOT_A_QUANTITY = re.compile(
     rf"(?:\b(?:{_NUMBERED})s?|§)[\s~]*\[?{_ITEM}\]?(?:(?:,? and|,? or|,| to|[-–])\s*\[?{_ITEM}\]?)*"
-    r"|\]\([^()\s]*\)|\[\w+\.\d+(?:\([a-z]\))?\]|^\s*#+ +[\w.]*\d[.:]?|^\s*\d+\. |\b[A-Z]+\.?\d+\b|\b\d+(?:st|nd|rd|th)\b",
+    r"|\]\([^()\s]*\)|\[\w+\.\d+(?:\([a-z]\))?\]|^\s*#+ +[\w.]*\d[.:]?"
+    r"|^\s*\d+\. |\b[A-Z]+\.?\d+\b|\b\d+(?:st|nd|rd|th)\b",
     re.I | re.M,
 )
 _DIGITS = re.compile(
     r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d*\.?\d+)(?:e-?\d+)?(?P<percent> ?%)?"
 )
-_UNITS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_UNITS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
 _SPELT = {word: count for count, word in enumerate(_UNITS.split(), 1)} | {
     word: 10 * count for count, word in enumerate(_TENS.split(), 2)

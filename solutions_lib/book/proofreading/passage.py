@@ -37,11 +37,11 @@ def _fault(finding: Finding) -> str:
     assert finding.outcome
     if finding.outcome.status is Status.FAILS:
         return f"{finding.text} is false: {finding.outcome.detail}"
-    return f"{finding.text} cannot be checked: {finding.outcome.detail}. Give its names a meaning, or mark it 'unchecked'"
+    return f"{finding.text} cannot be checked: {finding.outcome.detail}"
 
 
 class Passage:
-    """``assumed`` holds what ``assume`` marks have put in force. Its owner decides when that ends."""
+    """``assumed`` holds what ``assume`` marks have put in force. Its owner ends that."""
 
     def __init__(self, meanings: Meanings, report: Report):
         self.meanings, self.report = meanings, report
@@ -130,7 +130,7 @@ class Passage:
         return []
 
     def _report(self, findings: Sequence[Finding], marks: Sequence[Mark]) -> bool:
-        """Whether the formula stands without an excuse. A mark covers as many relations as it says."""
+        """Whether the formula needs no excuse. A mark covers as many relations as it says."""
         excuses = [mark for mark in marks if mark.kind != "=" for _ in range(mark.count)]
         is_excused = bool(excuses)
         for finding in findings:

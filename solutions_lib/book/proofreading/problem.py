@@ -80,8 +80,8 @@ def wrong_bounds(
             ends.append(span.low - 1 if sign == ">" else span.high + 1)
         is_given = bound in other_numbers and bound not in _GO_WITHOUT_SAYING
         if ends and bound not in ends and not is_given:
-            message = f"the text bounds {trees.spelt(variable)} by {bound:g}, but its range in the code ends at {ends[0]:g}"
-            yield statement.formula.line, message
+            said = f"the text bounds {trees.spelt(variable)} by {bound:g}"
+            yield statement.formula.line, f"{said}, but its range in the code ends at {ends[0]:g}"
 
 
 def unstated_givens(
@@ -90,10 +90,12 @@ def unstated_givens(
     """The givens in some cells that are neither among ``numbers`` nor spelt out in ``words``."""
     spelt = spelt_numbers(words)
     for cell in (cell for cell in cells if cell.is_code):
-        data = {datum["name"]: datum.get("numbers", []) for datum in facts[cell.line].data}
+        data: dict[str, object] = {
+            datum["name"]: datum.get("numbers", []) for datum in facts[cell.line].data
+        }
         for given in (given for given in givens_in(cell) if not given.excuse):
             for value in dict.fromkeys(flat([data.get(given.name, [])])):
                 is_stated = any(is_form_of(number, value) for number in numbers)
                 if not (is_stated or value in spelt or value in _GO_WITHOUT_SAYING):
-                    message = f"the given {given.name} has the value {written(value, None)}, which the problem does not state"
-                    yield given.statement.lineno, message
+                    held = f"the given {given.name} has the value {written(value, None)}"
+                    yield given.statement.lineno, f"{held}, which the problem does not state"

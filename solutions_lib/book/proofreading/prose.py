@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 _MARK = re.compile(
-    r"\s*(?:(?P<kind>let|assume|at|model|numbers|constant|unchecked)(?: +(?P<count>\d+))? *:|(?P<bare>=|wrong\s*$))(?P<text>.*)",
+    r"\s*(?:(?P<kind>let|assume|at|model|numbers|constant|unchecked)(?: +(?P<count>\d+))? *:"
+    r"|(?P<bare>=|wrong\s*$))(?P<text>.*)",
     re.S,
 )
 _PIECE = re.compile(

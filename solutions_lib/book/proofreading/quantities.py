@@ -1,4 +1,4 @@
-"""The numbers and results that one sentence states, apart from what its relations have confirmed."""
+"""The numbers and results that one sentence states."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -18,7 +18,8 @@ from .prose import Words
 # Words that announce a result.
 _ANNOUNCES = re.compile(
     r"(?:\b(?:is|are|be|gives?|gets?|equals?|leaves?|finds?|obtains?|becomes?|yields?|conclude|answer)"
-    r"(?: (?:thus|therefore|then|just|only|about|exactly|roughly|nearly|again|now))*:?|\bcomes to)\s*$",
+    r"(?: (?:thus|therefore|then|just|only|about|exactly|roughly|nearly|again|now))*:?"
+    r"|\bcomes to)\s*$",
     re.I,
 )
 LARGEST_STRUCTURAL = 9  # Within a formula, a larger whole number is taken for data.

@@ -36,7 +36,7 @@ class Sourcing:
             ]
 
     def _stale_inputs(self, arithmetic: Arithmetic, chosen: list[float]) -> list[Number]:
-        """True arithmetic is still stale if neither its value nor its inputs belong to the exercise."""
+        """True arithmetic is stale if neither its value nor its inputs are the exercise's."""
         results = [value for value in self.sources.checked if value not in (0, 1)]
         if arithmetic.has_names or any(
             n.rounds(value) for n in arithmetic.values for value in results
