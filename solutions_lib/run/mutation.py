@@ -38,6 +38,7 @@ class Fate(enum.StrEnum):
     CAUGHT = "caught"
     EXCUSED = "excused"
     SURVIVED = "survived"
+    FAULT = "fault"
 
 
 @dataclass(frozen=True)
@@ -109,8 +110,9 @@ def _in_text(
     chapter: Chapter, cells: list[Cell], facts: Facts, notation: Notation
 ) -> Iterator[Outcome]:
     if faults := proofread(cells, facts, notation).faults:
-        line, message = faults[0]
-        raise BookError(f"{chapter.place(line)}: before any mistake is planted: {message}")
+        # With a fault there already, every mistake would seem caught.
+        yield from (Outcome("", Fate.FAULT, f"{chapter.place(n)}: {text}") for n, text in faults)
+        return
     for index, cell in enumerate(cells):
         for mutant in text_mutants(cell):
             try:
@@ -178,4 +180,5 @@ def mutate(book: Book, names: list[str], jobs: int | None = None, strict: bool =
         if outcome.fate is not Fate.CAUGHT:
             print(f"{outcome.fate.upper()} {outcome.report}")
     floors = {kind.value: floor * strict for kind, floor in TEXT_FLOORS.items()} | FLOORS
-    return all([_summary(kind, outcomes, floor) for kind, floor in floors.items()])
+    are_enough = [_summary(kind, outcomes, floor) for kind, floor in floors.items()]
+    return all(are_enough) and all(outcome.fate is not Fate.FAULT for outcome in outcomes)
