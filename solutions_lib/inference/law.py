@@ -99,8 +99,8 @@ class Law:
             correlation = information / np.outer(scale, scale)
         if not (np.isfinite(correlation).all() and np.linalg.eigvalsh(correlation)[0] > 1e-11):
             raise ValueError(
-                f"The information is singular or infinite{self._integration.where}, so there is no bound. "
-                "Check that different parameter values give different laws."
+                f"The information is singular or infinite{self._integration.where}, so there is "
+                "no bound. Check that different parameter values give different laws."
             )
         return float(slope / scale @ np.linalg.solve(correlation, slope / scale)) / n
 
