@@ -234,6 +234,7 @@ const Grammar = (() => {
     /** p(1 - p) is a product. Nobody writes one as g(x) or f(x; θ). */
     applied(head) {
       const [name, at, isFunction] = [root(head), this.at, this.isFunction(head)];
+      if (isFunction && name === "E" && this.sees("|") && this.barOpens()) return ["apply", head, this.power()];
       const isValue = !isFunction && head[0] === "name" && this.options.names.includes(name);
       if (isValue && !(Object.hasOwn(this.options.functions, name) && this.holdsSeveral())) return head;
       const takesAnyBrackets = Tokens.STATISTICS.has(name) ? isFunction : !this.options.latex && ["Phi", "Gamma", "gamma"].includes(name);

@@ -40,7 +40,7 @@ const Tokens = (() => {
   const CONNECTIVES = /^(?:and|or|so|then|thus|hence|therefore|where|when|whenever|for|if|let|since|with|as|to|otherwise|else|that is|given)(?![A-Za-z])/;
   const IGNORED = new RegExp(
     String.raw`^(?:\\(?:left|right)\.|\\(?:left|right|middle|[bB]igg?[lrm]?|textstyle|displaystyle|limits|nolimits|nonumber|notag|` +
-    String.raw`mathopen|mathclose|boxed|mathbf(?!\s*\{?1)|boldsymbol|mathcal|mathit|mathbb(?!\s*\{?[1RZ]))(?![a-zA-Z])|` +
+    String.raw`mathopen|mathclose|boxed|math(?:bb|bf|cal|it)(?!\s*(?:\{\w\}|[1RZ]))|boldsymbol)(?![a-zA-Z])|` +
     String.raw`\\(?:tag|label|phantom)\*?\{[^{}]*\}|\\(?:begin|end)\{(?:aligned|align|gathered|gather|split|equation)\*?\}|` +
     String.raw`\\[,;:!\s()[\]]|\{\}|[$\u200b\ufeff]|[^\S\n])`,
   );
@@ -67,6 +67,7 @@ const Tokens = (() => {
     };
     const special =
       take(/^\\(?:mathbf|mathbb|mathbbm)\s*(?:\{1\}|1)/, () => ["function", "indicator"]) ??
+      take(/^\\math(?:bb|bf|cal|it)\s*\{([A-QS-Ya-z])\}/, (m) => ["name", m[1]]) ??
       take(/^\\mathbb\s*(?:\{([RZ])\}|([RZ]))/, (m) => ["name", (m[1] ?? m[2]) === "R" ? "reals" : "integers"]) ??
       take(/^\\(begin|end)\{(cases|[pbv]?matrix|array)\}(?:\{[clr]+\})?/, (m) => ["sign", m[1] === "end" ? "end" : m[2] === "cases" ? "cases" : "matrix"]) ??
       take(/^\\xrightarrow\{\s*([a-zA-Z.]*)\s*\}/, (m) => ["sign", m[1] === "d" ? "→d" : "→p"]) ??

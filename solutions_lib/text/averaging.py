@@ -1,6 +1,6 @@
 """The mean of a statistic of a sample, by the most exact route that serves.
 
-A statistic of one observation, one rank or the total is integrated against that quantity's law.
+A statistic of one observation, one rank or one sum is integrated against that quantity's law.
 Other statistics of small discrete samples are enumerated. The rest are averaged over scrambled
 Sobol points (Owen 1997), which are fixed, so that no verdict depends on ``SOLUTIONS_SEED``.
 """
@@ -9,14 +9,14 @@ import functools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from scipy import special
 
 from ..inference.law import Law
 from ..numerics.expressions import Array
-from .one_quantity import Distribution, of_a_rank, of_an_observation, of_the_total
+from .one_quantity import Distribution, of_a_rank, of_a_sum, of_an_observation
 from .samples import TOTAL, Drawn, Quantity, Sample, Single
 
 Statistic: TypeAlias = Callable[[Sample], Any]
@@ -52,13 +52,16 @@ def _weighted(values: Any, weights: Array) -> Mean:
 
 
 def _of_one(law: Law, size: int, quantity: Quantity, statistic: Statistic) -> Mean | None:
+    if quantity.kind == "sum":
+        total = None if law.density.discrete else of_a_sum(law, size, cast(Any, quantity.which))
+        return Mean(*total.mean(lambda x: statistic(Single(size, x, True)))) if total else None
     law, rank = quantity.law or law, int(str(quantity.which)) if quantity.kind == "rank" else 0
     count = size if quantity == TOTAL else 1
     if not law.density.discrete:
         distribution: Distribution | None = (
             of_a_rank(law, size, rank) if rank else of_an_observation(law)
         )
-        distribution = of_the_total(law, size) if count > 1 else distribution
+        distribution = of_a_sum(law, size, np.positive) if count > 1 else distribution
         if not distribution:
             return None
         return Mean(*distribution.mean(lambda x: statistic(Single(size, x))))
@@ -77,7 +80,7 @@ def _of_one(law: Law, size: int, quantity: Quantity, statistic: Statistic) -> Me
 
 def _sources(size: int, read: Sequence[Quantity]) -> list[Quantity]:
     """The independent quantities from which those that are read follow."""
-    if any(quantity.kind in ("rank", "total") for quantity in read):
+    if any(quantity.kind in ("rank", "total", "sum") for quantity in read):
         read = [*(Quantity("observation", i + 1) for i in range(size)), *read]
     return [q for q in dict.fromkeys(read) if q.kind in ("observation", "variable")]
 

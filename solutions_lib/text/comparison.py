@@ -6,7 +6,7 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from ..formulas.reading import Tree
 from . import matrices, trees
 from .evaluation import world_at
-from .glossary import SAMPLE, Glossary
+from .glossary import AVERAGES, SAMPLE, Glossary
 from .world import UndecidedError, UndefinedError, World
 
 SECONDS = 10.0
@@ -29,6 +29,7 @@ AGREE_WITHIN, DIFFER_BEYOND = 5, 10
 # An agreement counts only if a mistake of this relative size would have shown.
 COARSEST = 0.02
 NEARLY_ZERO = 1e-4
+_HUGE = 1e40  # Beside such a value, an infinite one may be an overflow.
 
 
 class Status(enum.StrEnum):
@@ -123,6 +124,10 @@ def equal(sides: Sides, allowance: Any = 0.0) -> bool | None:
     left, right, error = sides.left, sides.right, sides.error
     if np.any(np.isnan(left) != np.isnan(right)):
         return False
+    if np.any(
+        (np.isinf(left) != np.isinf(right)) & (np.minimum(np.abs(left), np.abs(right)) > _HUGE)
+    ):
+        return None
     gap = np.where(_is_same(left, right), 0, np.abs(left - right)) - allowance
     if np.any(gap > DIFFER_BEYOND * error):
         return False
@@ -161,8 +166,24 @@ def place(world: World) -> str:
     return f"at {', '.join(sorted(values))}, " if values else ""
 
 
+def _is_about_the_support(glossary: Glossary, claim: Tree) -> bool:
+    """Whether a claim says what happens to data that the parameter rules out."""
+    if not (glossary.model and glossary.model.support_moves):
+        return False
+    nodes = list(trees.walk(claim))
+    if any(
+        node[0] == "mean" or (node[0] == "apply" and trees.letter(node[1]) in AVERAGES)
+        for node in nodes
+    ):
+        return False
+    conditions = [*glossary.conditions, *(node for node in nodes if node[0] == "chain")]
+    mentions = map(glossary.mentions, conditions)
+    return any(SAMPLE in names and names & glossary.unknowns.keys() for names in mentions)
+
+
 def worlds(glossary: Glossary, claim: Tree, is_dense: bool = False) -> Iterator[World]:
     deadline = time.thread_time() + SECONDS
+    glossary = replace(glossary, data_may_stray=_is_about_the_support(glossary, claim))
     return (
         world_at(glossary, point, deadline, is_dense)
         for point in admissible(glossary, claim, is_dense)[0]

@@ -72,6 +72,9 @@ def _call(world: World, tree: Tree) -> Value:
             return world.value(("apply", name("ell"), *inner))
         if head == name("f") and world.glossary.is_of_the_model(head):
             return model_values.log_joint_density(world, inner)
+    if function in ("min", "max") and DOTS in arguments:
+        whole = operators.written_out(function, [arguments[0], arguments[-1]])
+        return world.value(whole)
     values = [world.value(argument) for argument in arguments]
     if any(isinstance(value, Matrix) for value in values):
         raise UndecidedError(f"{function} cannot take a list")

@@ -124,7 +124,12 @@ def mean(world: World, tree: Tree) -> Value:
             if not read:
                 return _statistic(here, tree)(Probe(size))
             trial.is_costly = True
-            found = averaging.average(law, size, read, _statistic(here, tree), trial.replicate)
+            try:
+                found = averaging.average(law, size, read, _statistic(here, tree), trial.replicate)
+            except ValueError as error:
+                if "does not exist" not in str(error):
+                    raise UndefinedError(str(error)) from None
+                return np.float64(np.nan)
             is_exact = found.spread is None and not trial.is_sampled
             trial.memory[key if is_exact else (key, trial.replicate)] = found
         if found.spread is not None:

@@ -118,6 +118,7 @@ class Glossary:
     constants: Mapping[Tree, Tree] = field(default_factory=dict)
     code: Mapping[str, Tree] = field(default_factory=dict)
     notation: Notation | None = None
+    data_may_stray: bool = False  # Whether the data may lie outside the parameter's support.
 
     @functools.cached_property
     def _key(self) -> tuple[object, ...]:
@@ -135,6 +136,7 @@ class Glossary:
             self.conditions,
             self.approach,
             id(self.notation),
+            self.data_may_stray,
             *(frozenset(t.items()) for t in tables),
         )
 

@@ -87,9 +87,10 @@ def observed(world: World) -> Sample:
 def _source_of_data(world: World) -> Law:
     """Any law of the model will do if they share their support, and a few laws are quicker."""
     model = model_of(world)
-    if not all(end.is_number for end in model.support):
+    strays = world.glossary.data_may_stray and world.trial.point % 3
+    if not (strays or all(end.is_number for end in model.support)):
         return law_of(world)
-    trial = Trial(world.trial.point % _LAWS_FOR_DATA, world.trial.deadline)
+    trial = Trial((world.trial.point + bool(strays)) % _LAWS_FOR_DATA, world.trial.deadline)
     return law_of(World(Glossary(model), trial, world.rules))
 
 

@@ -1,4 +1,4 @@
-"""The mean of a function of one continuous quantity: an observation, a rank or the total.
+"""The mean of a function of one continuous quantity: an observation, a rank or a sum.
 
 The quantity is written as a function of a normal score. On that scale the trapezoidal rule
 converges exponentially for a smooth function (Trefethen and Weideman 2014), and its nodes serve
@@ -134,25 +134,48 @@ def _gamma_total(shape: float, start: float, scale: float) -> Distribution:
     )
 
 
-@functools.lru_cache(maxsize=1024)
-def _totals(law: Law) -> Callable[[int], Distribution] | None:
-    """The total of normal or shifted gamma observations is of the same kind."""
-    mean, variance, start = law.expect("x"), law.variance(), law.support[0]
-    if not math.isfinite(variance) or math.isfinite(law.support[1]):
-        return None
-
-    def total(size: int) -> Distribution:
-        if math.isinf(start):
-            return _normal_total(size * mean, math.sqrt(size * variance))
-        scale = variance / (mean - start)
-        return _gamma_total(size * (mean - start) / scale, size * start, scale)
-
-    central = np.abs(SCORES) < 3
-    return (
-        total if np.allclose(law.cdf(total(1).nodes[central]), _BELOW[central], 0, 1e-8) else None
+def _mirrored(distribution: Distribution) -> Distribution:
+    return Distribution(
+        -distribution.nodes[::-1],
+        lambda x: distribution.tails(-x)[::-1],
+        lambda function: distribution.slowly(lambda x: function(-x)),
     )
 
 
-def of_the_total(law: Law, size: int) -> Distribution | None:
-    totals = _totals(law)
-    return totals(size) if totals else None
+def _tidied(value: float, unit: float) -> float:
+    """The nearest multiple of ``unit``, if only rounding can have moved the value off it."""
+    nearest = unit * round(value / unit)
+    return nearest if abs(value - nearest) < _GOOD_ENOUGH * unit else value
+
+
+@functools.lru_cache(maxsize=1024)
+def _sums(law: Law, term: Function) -> Callable[[int], Distribution] | None:
+    """If a term is normal or of the gamma kind, so is the sum. Its moments say which."""
+    single = of_an_observation(law)
+    try:
+        mean = single.mean(term)[0]
+        variance, third = (single.mean(lambda x, k=k: (term(x) - mean) ** k)[0] for k in (2, 3))  # type: ignore[misc]
+    except ValueError:  # A moment does not exist.
+        return None
+    if not (math.isfinite(third) and variance > 0) or variance**1.5 < 1e-3 * abs(third):
+        return None
+
+    def total(size: int) -> Distribution:
+        if abs(third) < _GOOD_ENOUGH * variance**1.5:
+            return _normal_total(size * mean, math.sqrt(size * variance))
+        shape = _tidied(4 * variance**3 / third**2, 0.5)
+        scale, sign = math.sqrt(variance / shape), math.copysign(1, third)
+        start = _tidied(sign * mean - shape * scale, 10 * scale)
+        upright = _gamma_total(size * shape, size * start, scale)
+        return upright if sign > 0 else _mirrored(upright)
+
+    def bump(values: Array) -> Array:
+        return np.exp(-((values - mean) ** 2) / (2 * variance))
+
+    is_same = abs(total(1).mean(bump)[0] - single.mean(lambda x: bump(term(x)))[0]) < _GOOD_ENOUGH
+    return total if is_same else None
+
+
+def of_a_sum(law: Law, size: int, term: Function) -> Distribution | None:
+    sums = _sums(law, term)
+    return sums(size) if sums else None

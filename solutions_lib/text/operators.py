@@ -5,13 +5,15 @@ import itertools
 import math
 import operator
 from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from ..formulas.reading import Tree
 from . import calculus, model_values, trees
-from .samples import TOTAL, Quantity
+from .glossary import SAMPLE
+from .samples import TOTAL, Probe, Quantity, Single
 from .trees import DOTS, NONE, SIZE, name
 from .world import UndecidedError, UndefinedError, Value, World
 
@@ -96,6 +98,41 @@ def _over_values(world: World, below: Tree, above: Tree, body: Tree) -> Value | 
     return sum(world.binding({variable: value}).value(body) for value in np.arange(first, last + 1))
 
 
+@dataclass(frozen=True)
+class _Term:
+    """A sum's term as a function of its observation. Equal ones have equal values."""
+
+    body: Tree
+    world: World = field(compare=False)
+    values: bytes = b""
+
+    def __call__(self, x: Any) -> Any:
+        return replace(self.world, sample=Single(self.world.index, x)).value(self.body) + 0 * x
+
+
+def _as_one_quantity(world: World, below: Tree, above: Tree, body: Tree) -> Value | None:
+    """Σ g(Xᵢ) within an expectation. If nothing else is read, its own law may serve."""
+    if not isinstance(world.sample, Probe | Single) or SAMPLE not in world.glossary.mentions(body):
+        return None
+    if isinstance(world.sample, Single):
+        return world.sample.get(TOTAL) if world.sample.is_a_sum else None
+    probes, first = [], []
+    for term in _terms(world, below, above, body):
+        probes.append(probe := Probe(world.sample.size))
+        replace(term, sample=probe).value(body)
+        first.append(term)
+    own = [[Quantity("observation", i + 1)] for i in range(world.sample.size)]
+    if [list(probe.read) for probe in probes] != own:
+        return None
+    typical = np.array([0.3, 0.7, 1.9, 7.1])
+    values = {_Term(body, replace(term, index=len(own)))(typical).tobytes() for term in first}
+    if len(values) > 1:  # The terms have weights.
+        return None
+    return world.sample.get(
+        Quantity("sum", _Term(body, replace(first[0], index=len(own)), values.pop()))
+    )
+
+
 def limit(world: World, variable: Tree, target: Tree, body: Tree) -> Value:
     def compute(here: World) -> float:
         goal = here.scalar(target)
@@ -142,6 +179,11 @@ def over(world: World, tree: Tree) -> Value:
     )
     if kind in ("min", "max") and not has_index:
         return _extreme(world, below, body, kind == "max")
+    if (
+        kind in ("sum", "mean")
+        and (total := _as_one_quantity(world, below, above, body)) is not None
+    ):
+        return total / (model_values.sample_of(world).size if kind == "mean" else 1)
     values = [term.value(body) for term in _terms(world, below, above, body)]
     if kind == "prod":
         return functools.reduce(operator.mul, values, np.float64(1))

@@ -10,6 +10,7 @@ from ..formulas.reading import Tree
 from . import expectations, model_values, trees
 from .comparison import Outcome, Sides, Status, compare, equal, equivalent, ordered
 from .glossary import SAMPLE, Glossary
+from .naming import is_undefined
 from .trees import DOTS, ONE, TWO, ZERO, name
 
 _TRUE = trees.number(1)
@@ -189,9 +190,21 @@ def _differs(glossary: Glossary, left: Tree, right: Tree) -> Outcome:
     return Outcome(Status.HOLDS) if outcome.status is Status.FAILS and not is_undefined else outcome
 
 
+def _with_attainable_values(glossary: Glossary, claim: Tree) -> Glossary:
+    """In P(T = t) for a discrete model, a letter with no range is a value that T has taken."""
+    for node in trees.walk(claim) if glossary.model and glossary.model.discrete else ():
+        if node[:2] == ("chain", "=") and SAMPLE in glossary.mentions(node[2]):
+            value = node[3]
+            is_free = trees.is_named(value) and is_undefined(glossary, value)
+            if is_free and not glossary.span(value).integer:
+                glossary = glossary.with_values({value: ("observed", node[2])})
+    return glossary
+
+
 @functools.lru_cache(maxsize=4096)
 def test(glossary: Glossary, left: Tree, sign: str, right: Tree) -> Outcome:
     """Whether ``left sign right`` is true at the test points."""
+    glossary = _with_attainable_values(glossary, ("list", "", left, right))
     if sign in ("=", "≈"):
         if "chain" in (left[0], right[0]) or {left[0], right[0]} & {"or", "without"}:
             return equivalent(glossary, left, right)

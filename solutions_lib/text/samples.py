@@ -8,7 +8,9 @@ import numpy as np
 
 
 class Quantity(NamedTuple):
-    """The ``which``-th "observation" or "rank", the "total", or a "variable" with a law."""
+    """The ``which``-th "observation" or "rank", a "variable" with a law, the "total", or the "sum"
+    of the function ``which`` over the observations.
+    """
 
     kind: str
     which: Hashable = None
@@ -53,8 +55,8 @@ class Drawn:
 class Single:
     """For a statistic that reads one quantity only."""
 
-    def __init__(self, size: int, values: Any):
-        self.size, self._values = size, values
+    def __init__(self, size: int, values: Any, is_a_sum: bool = False):
+        self.size, self._values, self.is_a_sum = size, values, is_a_sum
 
     def get(self, quantity: Quantity) -> Any:
         return self._values

@@ -1,17 +1,19 @@
 """``verify``: the text check, for a reader's own claims and derivations."""
 
 import html
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from ..formulas.notation import notation
 from ..formulas.reading import Tree, read_clauses
 from ..inference.model import Model
 from . import trees
-from .comparison import Status, admissible
+from .comparison import Outcome, Status, admissible
 from .derivation import Derivation
 from .glossary import Glossary
 from .naming import assuming
-from .statements import Finding, Formula, Role
+from .statements import Finding, Formula, Role, Statement
 from .trees import name
 
 MOST_CHARACTERS = 10_000
@@ -43,13 +45,15 @@ class Verification:
         return f'<span class="mathjax_ignore">{html.escape(repr(self))}</span>'
 
 
-def _summaries(text: str) -> dict[Tree, Tree]:
-    """The names that an answer box knows, such as ``sx``, and s² for the sample variance."""
+def _usual_names(text: str, model: Model) -> dict[Tree, Tree]:
+    """The names that an answer box knows, such as ``sx``; MLE; and s² for S²."""
     values = {
         name(key): read_clauses(summary.latex)[0].chains[0].members[0].tree
         for key, summary in notation().summaries.items()
         if key in text and "bar" not in key
     }
+    if len(model.parameters) == 1:
+        values[name("MLE")] = ("accent", "hat", name(next(iter(model.parameters))))
     nodes = (
         n
         for c in read_clauses(text)
@@ -58,6 +62,19 @@ def _summaries(text: str) -> dict[Tree, Tree]:
         for n in trees.walk(m.tree)
     )
     return values | ({name("s"): name("S")} if ("^", name("s"), ("number", "2")) in nodes else {})
+
+
+def _as_mathematics(text: str) -> str:
+    """Words around dollar math become words between formulas, and a typed l(θ) becomes ℓ(θ)."""
+
+    def as_words(match: re.Match[str]) -> str:
+        words = " ".join(re.findall(r"[A-Za-z]+", match[0]))
+        return "\n" * match[0].count("\n") + rf" \text{{ {words} }} "
+
+    parts = re.split(r"(\$\$.+?\$\$|\$.+?\$)", text, flags=re.S)
+    if len(parts) > 1 and not any(re.search("[=<>]", outside) for outside in parts[::2]):
+        parts[::2] = [re.sub(r"(?s).+", as_words, outside) for outside in parts[::2]]
+    return re.sub(r"(?<![A-Za-z\\])l(?='*\()", r"\\ell", "".join(parts))
 
 
 def _assume(derivation: Derivation, where: str) -> None:
@@ -70,6 +87,15 @@ def _assume(derivation: Derivation, where: str) -> None:
         raise ValueError(f"No values within the model's ranges were found that meet {where!r}.")
 
 
+def _bare_formulas(statements: list[Statement]) -> Iterator[Finding]:
+    """A line without a relation may be a step whose sign was left out, so it cannot be passed."""
+    outcome = Outcome(Status.UNDECIDED, "it has no relation to test")
+    for statement in statements:
+        if statement.is_displayed and not statement.links:
+            member = statement.chain.members[0]
+            yield statement.finding((replace(member, source=""), "", member), Role.CLAIM, outcome)
+
+
 def _conclusion(findings: list[Finding]) -> Verification:
     claims = [finding for finding in findings if finding.role is Role.CLAIM]
     for status, verb in ((Status.FAILS, "fails"), (Status.UNDECIDED, "is undecided")):
@@ -79,14 +105,15 @@ def _conclusion(findings: list[Finding]) -> Verification:
                     f"Line {claim.line} {verb}: {claim.text}: {claim.outcome.detail.rstrip('.')}."
                 )
                 return Verification(status.value, claim.line, message)
+    defined = [f.left.source for f in findings if f.role is Role.DEFINITION]
     if not claims:
-        defined = [f.left.source for f in findings if f.role is Role.DEFINITION]
         reason = (
             f"it only defines {', '.join(defined)}" if defined else "it has no relation to test"
         )
         return Verification(Status.UNDECIDED.value, None, f"The text is undecided: {reason}.")
+    taken = f" Taken as defined: {', '.join(defined)}." if defined else ""
     count = "It holds" if len(claims) == 1 else f"All {len(claims)} relations hold"
-    return Verification(Status.HOLDS.value, None, f"{count} at every point tested.")
+    return Verification(Status.HOLDS.value, None, f"{count} at every point tested.{taken}")
 
 
 def verify(text: str, model: Model | None = None, where: str = "") -> Verification:
@@ -126,8 +153,9 @@ def verify(text: str, model: Model | None = None, where: str = "") -> Verificati
             f"The text holds the character {control!r}. Put r before the quotes of LaTeX."
         )
     derivation = Derivation(
-        Glossary(model, _summaries(text) if model else {}, notation=notation()), latex=False
+        Glossary(model, _usual_names(text, model) if model else {}, notation=notation()),
+        latex=False,
     )
     _assume(derivation, where)
-    sentence = derivation.read([Formula(text, 1, is_displayed=True)])
-    return _conclusion(sentence.findings)
+    sentence = derivation.read([Formula(_as_mathematics(text), 1, is_displayed=True)])
+    return _conclusion([*sentence.findings, *_bare_formulas(sentence.statements)])
