@@ -9,7 +9,7 @@ import numpy as np
 from ..formulas.reading import Tree
 from ..inference import families
 from ..inference.law import Law
-from . import averaging, calculus, model_values, trees
+from . import averaging, beliefs, calculus, model_values, trees
 from .glossary import SAMPLE, Glossary
 from .matrices import Matrix
 from .samples import Probe, Quantity, Sample
@@ -201,6 +201,8 @@ def split_condition(conditions: Sequence[Tree]) -> tuple[list[Tree], list[Tree]]
 
 
 def _conditional_mean(world: World, tree: Tree, conditions: Sequence[Tree]) -> Value:
+    if (believed := beliefs.mean(world, tree, conditions)) is not None:
+        return believed
     if not conditions:
         return mean(world, tree)
     if given := split_condition(conditions):

@@ -201,10 +201,23 @@ def _with_attainable_values(glossary: Glossary, claim: Tree) -> Glossary:
     return glossary
 
 
+def _same_sets(glossary: Glossary, left: Tree, right: Tree) -> Outcome | None:
+    """{θ : f(θ) ≥ c} is another such set, or an interval, if both hold the same points."""
+    sides = [glossary.values.get(side, side) for side in (left, right)]
+    if not (variables := [side[2][2] for side in sides if side[0] == "given"]):
+        return None
+    first, second = (
+        side[3][2] if side[0] == "given" else ("chain", "∈", variables[0], side) for side in sides
+    )
+    return equivalent(glossary, first, second)
+
+
 @functools.lru_cache(maxsize=4096)
 def test(glossary: Glossary, left: Tree, sign: str, right: Tree) -> Outcome:
     """Whether ``left sign right`` is true at the test points."""
     glossary = _with_attainable_values(glossary, ("list", "", left, right))
+    if sign == "=" and (sets := _same_sets(glossary, left, right)):
+        return sets
     if sign in ("=", "≈"):
         if "chain" in (left[0], right[0]) or {left[0], right[0]} & {"or", "without"}:
             return equivalent(glossary, left, right)
