@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -175,8 +175,17 @@ def _slots(world: World, arguments: Sequence[Tree]) -> list[str]:
     return [p or next(others) for p in named]
 
 
+def _spread(glossary: Glossary, arguments: Sequence[Tree]) -> Iterator[Tree]:
+    """With θ = (μ, σ), the argument of ℓ(θ) stands for its entries."""
+    for argument in arguments:
+        meant = glossary.values.get(argument, argument)
+        meant = glossary.code.get(meant[1], meant) if meant[0] == "code" else meant
+        yield from meant[2:] if meant[0] == "list" else [argument]
+
+
 def _set_by(world: World, arguments: Sequence[Tree]) -> tuple[list[str], dict[str, Value]]:
     """The parameters' values under these arguments. In ℓ(μ, σ²), σ² only names the parameter σ."""
+    arguments = list(_spread(world.glossary, arguments))
     slots, values = _slots(world, arguments), dict[str, Value]()
     for slot, argument in zip(slots, arguments, strict=True):
         is_square = (
