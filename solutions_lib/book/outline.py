@@ -123,33 +123,47 @@ class Outline:
                 # A label such as (name)= belongs to the heading below it.
                 labelled = before.type == "myst_target" and before.map
                 yield (labelled[0] if labelled else start), heading
-            elif before.type == "heading_open" and token.type == "inline":
-                if before.level and _LIKE_AN_EXERCISE.match(token.content):
-                    self._mistyped_exercise(line + start)
+            elif before.type == "heading_open":
+                if before.level:  # Within a list or a quotation, it opens nothing.
+                    self._check_stray(f"# {token.content}", line + start)
             elif token.type in ("fence", "colon_fence"):
-                if token.content.count("\n") == end - start - 1:
-                    self.faults.append((line + start, f"this {token.markup} is never closed"))
-            else:
-                for row, text in enumerate(token.content.split("\n")):
-                    self._check_line(token, text, line + start + row)
-                    is_paragraph = before.type == "paragraph_open"
-                    if is_paragraph and self._starts_part(text, line + start + row, row == 0):
-                        yield start + row, None
+                self._check_fence(token, range(line + start, line + end))
+            elif before.type == "paragraph_open":
+                for row, text in enumerate(token.content.split("\n"), start):
+                    self._check_line(text, line + row)
+                    if self._starts_part(text, line + row, starts_paragraph=row == start):
+                        yield row, None
+            elif token.type in ("inline", "html_block", "code_block"):
+                for row, text in enumerate(token.content.split("\n"), line + start):
+                    self._check_stray(text, row)
 
     def _mistyped_exercise(self, line: int) -> None:
         self.faults.append((line, "write the heading as '## Exercise 20.1: Title'"))
 
-    def _check_line(self, token: Token, text: str, line: int) -> None:
+    def _check_line(self, text: str, line: int) -> None:
         if _MISTYPED_HEADING.match(text):
             self._mistyped_exercise(line)
-        elif token.type != "code_block" and "<!--" in re.sub("`.*`", "", text):
+        elif "<!--" in re.sub("`.*`", "", text):
             self.faults.append((line, "this comment is never closed with -->"))
-        elif (
-            token.type in ("code_block", "html_block")
-            and self.place.section is Section.PROBLEM
-            and _BOLD_LABEL.match(text.strip())
-        ):
-            self.faults.append((line, "start this part in a paragraph of its own, unindented"))
+
+    def _check_stray(self, text: str, line: int) -> None:
+        """For a line of a table, a directive or an indented block, where no part can start."""
+        self._check_line(text, line)
+        label = re.sub(r"^(\s|#|<(?!b>|strong>)\w+>)+", "", text)
+        is_marked = _BOLD.match(label) or text.startswith("#")
+        if self.place.section is Section.PROBLEM and is_marked:
+            letter = _letter(label)[0]
+            if letter and letter not in self._letters:
+                self.faults.append(
+                    (line, f"start part ({letter}) in a plain, unindented paragraph")
+                )
+
+    def _check_fence(self, fence: Token, lines: range) -> None:
+        if fence.content.count("\n") == len(lines) - 1:
+            self.faults.append((lines.start, f"this {fence.markup} is never closed"))
+        if re.match(r"\s*\{(?!code|math|raw)", fence.info):  # A directive's content is prose.
+            for line, text in zip(lines[1:], fence.content.split("\n"), strict=False):
+                self._check_stray(text, line)
 
     def _heading(self, typed: str, level: int, lines: range) -> Heading:
         typed = " ".join(typed.split())
@@ -228,6 +242,9 @@ class Outline:
     def _starts_part(self, text: str, line: int, starts_paragraph: bool) -> bool:
         text = text.strip()
         (letter, rest), is_bold = _letter(text), bool(_BOLD.match(text))
+        is_late = self.place.section is not Section.PROBLEM and self.place.exercise
+        if is_late and is_bold and self._letters and letter == self._next_letter:
+            self._require(letter, line)
         if self.place.section is Section.SOLUTION:
             if starts := is_bold and starts_paragraph and letter in self._letters:
                 self.place = replace(self.place, part=letter, is_mistake=False)

@@ -25,6 +25,14 @@ def _break_lines(display: nodes.math_block) -> None:
         display[:] = [nodes.Text(rf"\begin{{split}}{latex}\end{{split}}")]
 
 
+def _has_stray_latex(text: nodes.Text, chapter: Chapter) -> bool:
+    dollars = text.count("$")
+    if dollars:  # A price is written \$5, and shows as it should.
+        rest = chapter.text.split("\n", (text.parent.line or 1) - 1)[-1]
+        dollars -= rest.partition("\n\n")[0].count(r"\$")
+    return dollars > 0 or bool(re.search(r"\\[a-zA-Z]{2}", text))
+
+
 def checked_math(chapter: Chapter, document: nodes.document) -> list[str]:
     """Put the math of the text, captions and outputs in its final form, and list its faults."""
     for display in document.findall(nodes.math_block):
@@ -37,7 +45,7 @@ def checked_math(chapter: Chapter, document: nodes.document) -> list[str]:
         if fault
     ]
     for text in document.findall(nodes.Text):
-        if isinstance(text.parent, _PROSE) and re.search(r"\$|\\[a-zA-Z]{2}", text):
+        if isinstance(text.parent, _PROSE) and _has_stray_latex(text, chapter):
             place = chapter.place(text.parent.line or 1)
             faults.append(f"{place}: LaTeX outside math, or a $ without its partner, in: {text}")
     return faults

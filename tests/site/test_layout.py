@@ -46,6 +46,11 @@ def test_one_hint_serves_every_part_and_an_undivided_solution_comes_last(mini):
     assert "p = 0.3" in folds(b)[1][1]
 
 
+def test_an_escaped_dollar_is_text(mini):
+    mini.edit("Why may we", r"For \$5, or **\$6**, why may we")
+    assert "For $5, or $6, why" in built(mini).astext()
+
+
 def test_a_display_is_marked_by_its_line(mini):
     mini.edit("are independent.", "are\n<!-- let: x -->\nindependent.\n\n$$\nx\n$$\n\n$$\ny\n$$")
     document = built(mini)
