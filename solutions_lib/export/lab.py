@@ -17,6 +17,7 @@ from .notebook_folder import copy_notebooks
 def _trust(notebooks: list[Path]) -> None:
     """Their outputs were made on this machine. Unsigned, their sliders would be stills."""
     notary = NotebookNotary()
+    notary.log.setLevel("WARNING")  # Or it announces its first key.
     for file in notebooks:
         notary.sign(nbformat.read(file, nbformat.NO_CONVERT))
     notary.store.close()

@@ -16,7 +16,7 @@ def _statement(exercise: Exercise) -> str:
     return LINK.sub(r"\1", " ".join(cell.text or cell.source for cell in exercise.problem))
 
 
-def edition(chapter: Chapter, exercise: Exercise) -> str:
+def edition(exercise: Exercise) -> str:
     """A mark of the problem, then one of its answers. Notebooks store it."""
     givens = {given.name for given in givens_of(exercise)}
     problem = _statement(exercise).split()

@@ -139,7 +139,7 @@ class Session:
                 break  # Later cells would only report the names that this one left undefined.
         if self.faults:
             raise FaultyRunError("\n".join(self.faults), self.cells)
-        read = "dict(__import__('sys').modules['solutions_lib.run.inputs'].READ)"
+        read = "__import__('sys').modules['solutions_lib.run.inputs'].noted_reads()"
         try:
             return Run(self.cells, self.kernel.evaluate(read, self.seconds))
         except KernelLostError as error:

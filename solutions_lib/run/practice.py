@@ -63,7 +63,7 @@ def _check(id: str, attempt: Any, editions: Mapping[str, str]) -> Verdict:
     chapter, exercise = found
     try:
         ids = [str(call.id) for call in exercise.calls if call.function == "answer"]
-        if number in editions and has_changed(editions[number], edition(chapter, exercise)):
+        if number in editions and has_changed(editions[number], edition(exercise)):
             return _CHANGED
     except SyntaxError:
         return _FAULTY

@@ -131,7 +131,7 @@ def _to_try(exercise: Exercise, records: list[Record], writer: _Writer) -> Itera
 
 
 def _check_set_up(chapter: Chapter) -> str:
-    editions = "".join(f'    "{e.number}": "{edition(chapter, e)}",\n' for e in chapter.exercises)
+    editions = "".join(f'    "{e.number}": "{edition(e)}",\n' for e in chapter.exercises)
     return (
         "from solutions_lib import check_for\n\n"
         "# By these marks, check notices when the book has changed a problem.\n"

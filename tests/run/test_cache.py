@@ -17,6 +17,9 @@ open("../top" + ".txt").read(), open("../data/table" + ".md").read(), open({outs
 list(pathlib.Path("../notes").glob("*")), sqlite3.connect("../results" + ".db").close()
 pathlib.Path("../switch.txt").exists()
 open("../scratch" + ".out", "w").close()
+tally = pathlib.Path("../../tally")
+tally.write_text(tally.read_text() + "ran")
+import matplotlib.font_manager
 """
 FOLLOWED = ["top.txt", "data/table.md", "../outside.csv", "code/helper.py", "notes/new.md"]
 FOLLOWED += ["results.db", "switch.txt", "data/unseen.h5", "chapters/beside.csv", "notation.yml"]
@@ -53,6 +56,8 @@ def put(file, content=b""):
 def test_what_the_cache_follows(mini, monkeypatch, tmp_path):
     for name in [*FOLLOWED[:4], "notes/old.md", "env/pyvenv.cfg", "site/.solutions-files.json"]:
         put(mini.root / name)
+    put(tmp_path / "tally")
+    monkeypatch.setenv("MPLCONFIGDIR", str(tmp_path / "no font cache yet"))
     sqlite3.connect(mini.root / "results.db").close()
     mini.edit("p = 0.3", READS.format(outside=str(tmp_path / "outside.csv")) + "p = 0.3")
     run(mini)

@@ -17,7 +17,7 @@ def practice(mini, monkeypatch):
     monkeypatch.chdir(mini.root)
     monkeypatch.delenv("JPY_SESSION_NAME", raising=False)
     chapter = read_chapter(mini.chapter)
-    return check_for({"1.1": edition(chapter, chapter.exercises[0])})
+    return check_for({"1.1": edition(chapter.exercises[0])})
 
 
 @pytest.mark.parametrize(
