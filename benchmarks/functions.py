@@ -40,7 +40,7 @@ def python(*arguments: str) -> Callable[[], object]:
 
 
 def by_sample_size(n: int, logistic: Model, laplace: Model) -> None:
-    x, positive = RNG.logistic(3, 2, n), RNG.gamma(2, 3, n)
+    x = RNG.logistic(3, 2, n)
     law, peer = families.gamma.at({"alpha": 2.2, "beta": 3}), stats.gamma(2.2, scale=1 / 3)
     levels, fit = RNG.random(n), logistic.fit(x)
     show(f"Logistic `fit`, n = {n:,}", lambda: logistic.fit(x), lambda: stats.logistic.fit(x))
@@ -51,9 +51,8 @@ def by_sample_size(n: int, logistic: Model, laplace: Model) -> None:
         lambda: stats.cauchy.fit(x, fscale=1),
     )
     show(
-        f"`method_of_moments`, n = {n:,}",
-        lambda: families.gamma.method_of_moments(positive),
-        lambda: stats.gamma.fit(positive, floc=0, method="MM"),
+        f"Cauchy posterior mean, n = {n:,}",
+        lambda: families.cauchy.posterior(1, x).at().expect("x"),
     )
     show(f"`lr_interval`, n = {n:,}", lambda: fit.lr_interval("s"))
     show(f"`normal_mixture_em`, n = {n:,}", lambda: lib.normal_mixture_em(x + 20 * (levels < 0.3)))

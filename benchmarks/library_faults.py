@@ -1,8 +1,11 @@
 """Plants typical faults in a copy of the library, one at a time. Tests or chapters must catch each.
 
-python benchmarks/library_faults.py
+python benchmarks/library_faults.py [WORDS]
+
+With words, only the faults whose name or file holds one of them are planted.
 """
 
+import re
 import sys
 from pathlib import Path
 
@@ -20,16 +23,16 @@ FAULTS = [
     ("variance for standard deviation", "inference/families", '"sqrt(tau)"', '"tau"'),
     (
         "rate for scale in a posterior",
-        "inference/bayes",
-        'scale=1 / (1 / given["scale"] + exposure)',
-        'scale=1 / given["scale"] + exposure',
+        "inference/conjugate",
+        'scale=1 / (1 / found["scale"] + exposure)',
+        'scale=1 / found["scale"] + exposure',
     ),
-    ("trials for failures", "inference/bayes", "(total, n - total)", "(total, n)"),
+    ("trials for failures", "inference/conjugate", "(total, n - total)", "(total, n)"),
     (
         "one tail for two in a credible interval",
-        "inference/bayes",
-        "[(1 - mass) / 2, (1 + mass) / 2]",
-        "[1 - mass, mass]",
+        "inference/credible",
+        "Distribution(distribution), (1 - mass) / 2",
+        "Distribution(distribution), 1 - mass",
     ),
     (
         "one tail for two in a Wald interval",
@@ -41,27 +44,62 @@ FAULTS = [
     (
         "no factor 2 in Wilks's statistic",
         "inference/fitting/fit",
-        "2 * (self._maxima.loglik",
-        "(self._maxima.loglik",
+        "np.maximum(2 * fall, 0)",
+        "np.maximum(fall, 0)",
     ),
-    ("no covariance in the delta method", "inference/fitting/fit", "im,mij,jm->m", "im,mii,im->m"),
+    (
+        "no covariance in the delta method",
+        "inference/fitting/fit",
+        "self._covariances([gradient])[0, 0]",
+        "(np.square(gradient) * self._covariance.diagonal().T).sum(axis=0)",
+    ),
     (
         "one observation's information for the sample's",
-        "inference/fitting/maximise",
-        "-n * best.hessian",
-        "-best.hessian",
+        "inference/fitting/information",
+        "-total * maxima.hessian",
+        "-maxima.hessian",
     ),
     (
         "one start for a likelihood with several peaks",
-        "inference/fitting/maximise",
+        "inference/fitting/search",
         "STARTS = 6",
         "STARTS = 1",
     ),
     (
+        "counts ignored",
+        "inference/fitting/observations",
+        "length, counts = self.length, self.counts",
+        "length, counts = self.length, None",
+    ),
+    (
+        "each kind of censoring weighted alike",
+        "inference/fitting/likelihood",
+        "group.total / self.total for",
+        "1 / len(self.groups) for",
+    ),
+    (
+        "the wrong tail for a censored value",
+        "inference/fitting/censoring",
+        "(above, past_high)",
+        "(below.xreplace({UPPER: LOWER}), past_high)",
+    ),
+    (
+        "an intercept left at the centred covariate",
+        "inference/fitting/centring",
+        "shear[pair] -= centre",
+        "shear[pair] -= 0",
+    ),
+    (
+        "standard errors at any moving end",
+        "inference/fitting/regularity",
+        "> 1 + MARGIN",
+        "> MARGIN",
+    ),
+    (
         "> for ≥ in a critical region",
         "inference/exact_tests",
-        "values >= self.critical",
-        "values > self.critical",
+        "values >= self.critical if",
+        "values > self.critical if",
     ),
     (
         "the wrong tail of a discrete test",
@@ -75,10 +113,10 @@ FAULTS = [
         "squares / count",
         "squares / (count - 1)",
     ),
-    ("EM stopping early", "inference/mixtures", "remaining < 1e-10", "remaining < 1e-3"),
+    ("EM stopping early", "inference/mixtures", "remaining < CONVERGED", "remaining < 1e-3"),
     (
         "no Jacobian in quadrature",
-        "numerics/quadrature",
+        "numerics/rays",
         "log_density + log_size + t",
         "log_density + log_size",
     ),
@@ -86,11 +124,16 @@ FAULTS = [
     (
         "a divergent tail dropped",
         "numerics/tails",
-        "math.copysign(math.inf, usable[-1])",
+        "math.copysign(math.inf, tail.last)",
         "float(usable.sum())",
     ),
     ("maximum for minimum", "inference/model", "largest=False", "largest=True"),
-    ("n times the Cramér–Rao bound", "inference/model", "return bound / _size(n)", "return bound"),
+    (
+        "n times the Cramér–Rao bound",
+        "inference/model",
+        "self.parse(target)) / _size(n)",
+        "self.parse(target))",
+    ),
     (
         "target minus estimate for the bias",
         "inference/simulation",
@@ -105,9 +148,9 @@ FAULTS = [
     ),
     (
         "a whole unit of rounding allowed",
-        "answers/stated",
-        "0.5 * 10**-self.places",
-        "10**-self.places",
+        "answers/rounding",
+        "0.5 * 10.0**-places",
+        "10.0**-places",
     ),
     (
         "undecided taken for equal",
@@ -116,33 +159,54 @@ FAULTS = [
         "any(form is not None for",
     ),
 ]
-GUARDS = {"tests": ["tests/inference", "tests/answers"], "chapters": ["chapters", "reference"]}
+# The tests that are tried first for a file, where they do not bear its name.
+NEAREST = {
+    "families": "identities",
+    "information": "fit",
+    "search": "maximise",
+    "observations": "covariates",
+    "centring": "covariates",
+    "likelihood": "censoring",
+    "regularity": "hard_fits",
+    "rays": "law",
+    "closed_forms": "model",
+    "rounding": "checks",
+    "equality": "checks",
+}
+EVERYTHING = [["tests/inference", "tests/numerics", "tests/answers"], ["chapters", "reference"]]
 
 
-def first_to_fail(book: Path) -> str | None:
-    for name, paths in GUARDS.items():
-        result = run(book, "pytest", "--maxfail=5", "--continue-on-collection-errors", *paths)
-        if any(line.startswith("FAILED") for line in result.stdout.splitlines()):
-            return name
+def first_failure(book: Path, module: str) -> str | None:
+    """The id of a test, or else of a chapter's cell, that fails."""
+    name = Path(module).name
+    nearest = [str(path) for path in book.glob(f"tests/*/test_{NEAREST.get(name, name)}.py")]
+    for arguments in [["-n0", *nearest]] * bool(nearest) + EVERYTHING:
+        result = run(book, "pytest", "-x", "--tb=no", *arguments, COLUMNS="1000")
+        if found := re.search(
+            r"^(?:FAILED|ERROR) (\S+?\.(?:md|py(?:::\w+)?))", result.stdout, re.M
+        ):
+            return found[1]
         assert result.returncode == 0, result.stdout
     return None
 
 
 def main() -> int:
-    caught = 0
+    words, witnesses = sys.argv[1:] or [""], []
+    faults = [fault for fault in FAULTS if any(word in " ".join(fault[:2]) for word in words)]
     with scratch_copy() as book:
-        assert first_to_fail(book) is None, "The library fails before any fault is planted."
-        for fault, module, right, wrong in FAULTS:
+        for fault, module, right, wrong in faults:
             file = book / "solutions_lib" / f"{module}.py"
             source = file.read_text("utf-8")
             assert source.count(right) == 1, f"{module} no longer holds {right!r} once."
             file.write_text(source.replace(right, wrong), "utf-8")
-            guard = first_to_fail(book)
+            witness = first_failure(book, module)
             file.write_text(source, "utf-8")
-            caught += guard is not None
-            print(f"{fault}: {f'caught by the {guard}' if guard else 'SURVIVED'}", flush=True)
-    print(f"{caught} of {len(FAULTS)} faults caught")
-    return int(caught < len(FAULTS))
+            witnesses += [witness] if witness else []
+            print(f"{fault}: {f'caught by {witness}' if witness else 'SURVIVED'}", flush=True)
+        clean = run(book, "pytest", *dict.fromkeys(witnesses))
+        assert clean.returncode == 0, f"A test fails with no fault planted.\n{clean.stdout}"
+    print(f"{len(witnesses)} of {len(faults)} faults caught")
+    return int(len(witnesses) < len(faults))
 
 
 if __name__ == "__main__":

@@ -40,6 +40,7 @@ SETTLED_GAIN = 1e-8  # A climb that can go no further has found a peak if the ga
 QUADRATIC_GAIN = 1e-11  # When gains are being squared, the step from here leaves 1e-22.
 LINEAR_GAIN = 1e-14  # When they are not, go on until rounding takes over.
 LEVEL_GAIN = 1e-17  # Less than a rounding of a height of 1, however long the step.
+NO_STEP = 1e-10  # In units, and in those deviations. Such a step is not worth an evaluation.
 SHORT_STEP = 1e-3  # In units. Steps that stay longer are a drift, and not convergence.
 FAR = 15  # In units, so a factor of e¹⁵: a climb that gets this far without a peak has run off.
 NOISE_MARGIN = 100  # Gains below this multiple of the height's rounding error mean nothing.
@@ -201,6 +202,9 @@ class _Climbers:
         """Try one step from each start. Returns which have come to an end."""
         step, gain = self._direction()
         length = _largest([abs(part / self.axes[i].unit) for i, part in _pairs(self.free, step)])
+        if _all((length < NO_STEP) & (abs(gain) < NO_STEP**2)):
+            self.gain = gain
+            return np.True_
         share = self.radius / _largest([length, self.radius])
         trial = list(self.point)
         for i, part in _pairs(self.free, step):

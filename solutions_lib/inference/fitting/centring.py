@@ -15,6 +15,7 @@ import sympy as sp
 from ...numerics.expressions import Array
 from ..density import Density
 from .likelihood import Likelihood
+from .observations import mean
 
 FAR_FROM_ZERO = 100  # In standard deviations. Up to here, collinearity costs at most four digits.
 
@@ -43,8 +44,10 @@ def centred(likelihood: Likelihood) -> Centred:
         return Centred(likelihood, None)
     shear, centres = np.eye(len(density.parameters)), np.zeros(len(density.covariates))
     for place, values in enumerate(likelihood.groups[0].covariates):
-        centre = values.mean()
-        if abs(centre) > FAR_FROM_ZERO * values.std() and (pair := _absorbers(density, place)):
+        centre = mean(values[0])
+        if centre**2 > FAR_FROM_ZERO**2 * mean((values[0] - centre) ** 2) and (
+            pair := _absorbers(density, place)
+        ):
             centres[place] = centre
             shear[pair] -= centre
     if not centres.any():

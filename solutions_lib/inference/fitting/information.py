@@ -1,10 +1,11 @@
 """The information in the data at a maximum, from which the standard errors come."""
 
-import contextlib
+import functools
 from typing import NamedTuple
 
 import numpy as np
 
+from ...numerics.deadline import SECONDS, within_deadline
 from ...numerics.expressions import Array, numeric
 from ...numerics.newton import Matrix, Numbers, Vector, factorise, stacked, substitute
 from .. import expectations
@@ -13,9 +14,11 @@ from ..law import Law
 from .likelihood import Likelihood
 from .regularity import is_regular
 from .second_looks import precise_likelihood
+from .terms import Function
 from .verdict import Maxima, Status
 
-MANY_SAMPLES = 20  # From here on, finding a closed form is quicker than an integral for each.
+MANY_SAMPLES = 20  # From here on, a closed form is worth a long wait, to spare their integrals.
+SHORT_WAIT = 0.5  # In seconds.
 
 
 class Information(NamedTuple):
@@ -95,10 +98,16 @@ def _score_variance(likelihood: Likelihood, theta: Array, rows: Array) -> Array:
 def _expected_information(density: Density, theta: Array) -> Array:
     """For each column of ``theta``."""
     size, count = theta.shape
-    if count > MANY_SAMPLES:
-        with contextlib.suppress(expectations.NoClosedFormError):
-            formulas = list(expectations.information(density))
-            entries = numeric(list(density.parameters.values()), formulas)(*theta)
-            return stacked(list(entries), (count,)).reshape(size, size, count)
+    if closed := _closed_form(density, SECONDS if count > MANY_SAMPLES else SHORT_WAIT):
+        return stacked(list(closed(*theta)), (count,)).reshape(size, size, count)
     laws = (Law(density, dict(zip(density.parameters, point, strict=True))) for point in theta.T)
     return np.reshape([law.information() for law in laws], (count, size, size)).T
+
+
+@functools.lru_cache(maxsize=256)
+def _closed_form(density: Density, seconds: float) -> Function | None:
+    try:
+        matrix = within_deadline(lambda: expectations.information(density), seconds)
+    except (ValueError, TimeoutError):
+        return None
+    return numeric(list(density.parameters.values()), list(matrix))

@@ -64,7 +64,7 @@ def _beside_corners(terrain: Terrain, start: Array, index: int, side: int) -> Cl
         return pinned(terrain, start, np.broadcast_to(np.sort(corners, axis=1), shape))
     ordered = exact.sorted_by(corners)
     corners = corners_of(*ordered.columns)[0]
-    firsts = np.r_[0, np.flatnonzero(corners[1:] != corners[:-1]) + 1]  # Of each distinct corner.
+    firsts = np.flatnonzero(np.r_[True, corners[1:] != corners[:-1]])  # Of each distinct corner.
 
     def on_condensed(picks: Array, start: Array) -> Climbs:
         rough = terrain.with_likelihood(likelihood.with_exact(_condensed(ordered, firsts, picks)))

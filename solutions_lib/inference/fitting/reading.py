@@ -1,5 +1,6 @@
 """From what a user passes to ``fit`` to groups of observations, or a refusal that says why."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,7 @@ from ...numerics.expressions import Array, numeric
 from ..data import as_array, checked_counts, refuse
 from ..density import Density
 from .observations import Kind, Observations
+from .terms import Function
 
 
 def is_censored(data: Any) -> bool:
@@ -109,11 +111,11 @@ def _groups(
         columns = [tuple(column[:, picks] for column in part) for part in (values, covariates)]
         return [Observations(kind, columns[0], columns[1], own, float(total))] if total else []
 
-    low, high = _fixed_ends(density, covariates)
+    low, high = _fixed_ends(density)(*covariates)
     if kind is Kind.EXACT:
-        outside = (values[0] < low) | (values[0] > high)
-        reason = f"is outside the support {density.support} at its covariates."
-        refuse(np.squeeze(values[0]), np.squeeze(outside), reason)
+        if (outside := (values[0] < low) | (values[0] > high)).any():
+            reason = f"is outside the support {density.support} at its covariates."
+            refuse(np.atleast_1d(values[0].squeeze()), np.atleast_1d(outside.squeeze()), reason)
         return group(kind, values, np.ones(length, dtype=bool))
     lower, upper = _checked_bounds(density, kind, values, low, high)
     # A bound at or beyond the support's end says nothing, and a formula may fail there.
@@ -127,7 +129,7 @@ def _groups(
 
 
 def _checked_covariate(symbol: Any, given: Any, length: int) -> Array:
-    values = as_array(given, what=f"values of {symbol}")
+    values = as_array(given, what=f"values of {symbol.name}")
     if len(values) != length:
         raise ValueError(
             f"There are {length} observations but {len(values)} values of {symbol}. "
@@ -136,22 +138,19 @@ def _checked_covariate(symbol: Any, given: Any, length: int) -> Array:
     outside = (values < float(symbol.low)) | (values > float(symbol.high))
     if symbol.is_integer:
         outside |= values != np.round(values)
-    allowed = (
-        f"{'whole numbers' if symbol.is_integer else 'values'} from {symbol.low} to {symbol.high}"
-    )
-    refuse(values, outside, f"of {symbol} is not allowed: the density holds for {allowed}.")
+    if outside.any():
+        allowed = "whole numbers" if symbol.is_integer else "values"
+        span = f"{allowed} from {symbol.low} to {symbol.high}"
+        refuse(values, outside, f"of {symbol} is not allowed: the density holds for {span}.")
     return values[None]
 
 
-def _fixed_ends(density: Density, covariates: tuple[Array, ...]) -> list[Any]:
-    """The support's ends at each observation's covariates, as far as no parameter moves them."""
-    ends = []
-    for end, widest in zip(density.support, (density.x.low, density.x.high), strict=True):
-        if end.free_symbols and end.free_symbols <= set(density.covariates):
-            ends.append(numeric(density.covariates, end)(*covariates))
-        else:
-            ends.append(float(widest))
-    return ends
+@functools.lru_cache(maxsize=256)
+def _fixed_ends(density: Density) -> Function:
+    """From the covariates to the support's ends, as far as no parameter moves them."""
+    ends = zip(density.support, (density.x.low, density.x.high), strict=True)
+    known = set(density.covariates)
+    return numeric(density.covariates, [e if e.free_symbols <= known else wide for e, wide in ends])
 
 
 def _checked_bounds(

@@ -78,6 +78,8 @@ class Search:
         return np.where(is_inside, np.where(low == high, low, hints), np.nan)
 
     def _starts(self, count: int) -> Array:
+        if all(grid.shape[1] == 1 for grid in self.grids):
+            return np.array(self.grids)
         screening = self.rough
         is_plain = not (self.landmarks.locations or screening.groups[0].covariates)
         if is_plain and screening.samples * screening.cost > SMALL_BATCH and screening.needs_data:
