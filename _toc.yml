@@ -41,6 +41,7 @@ parts:
     chapters:
       - file: reference/theorems
       - file: reference/distributions
+      - file: reference/tables
       - file: reference/notation
       - file: reference/topics
       - file: reference/checks

@@ -22,7 +22,7 @@ STATIC = Path(__file__).parent / "static"
 TEMPLATES = Path(__file__).parent / "templates"
 MATHJAX = "mathjax/tex-chtml-full.js"
 _FIRST_SCRIPTS = ("book-data.js", "place.js", "typeset.js")
-_LATER_SCRIPTS = ("store.js", "tools.js", "boxes.js", "progress.js")
+_LATER_SCRIPTS = ("store.js", "tools.js", "boxes.js", "progress.js", "typing.js", "calculator.js")
 
 
 def register(app: Sphinx, config: Config) -> None:
@@ -36,6 +36,7 @@ def register(app: Sphinx, config: Config) -> None:
         "chtml": OUTPUT_SETTINGS,
     }
     app.add_css_file("book.css")
+    app.add_css_file("typing.css")
     app.add_css_file("print.css")
 
 

@@ -96,10 +96,19 @@ const Judge = (() => {
     return key.choices ? judgeChoice(key, text) : orQuestion(key, text, () => judgeWorking(followed(key, text), key));
   }
 
-  /** The LaTeX of the final value as it would be read; empty if it cannot be. It tells nothing of the answer. */
+  /** The LaTeX of an attempt as it would be read; empty if it cannot be. It tells nothing of the answer. */
   function preview(key, text) {
-    return Meaning.orNull(() => Writer.latex(followed(key, text).conclusion.shown)) ?? "";
+    const rows = Meaning.orNull(() => followed(key, text))?.rows() ?? [];
+    return rows.length > 1 ? `\\begin{array}{l}${rows.map((row) => `\\displaystyle ${row}`).join(" \\\\[1ex] ")}\\end{array}` : rows.join("");
   }
 
-  return { judge, preview, help, offered };
+  /** The value of some arithmetic, typed as in a box. It throws Unclear. */
+  function number(text) {
+    const context = new Meaning.Context({}, [{}], []);
+    const [{ members }, ...others] = Statements.read(text, context);
+    if (others.length || members.length > 1) throw new Reader.Unclear("Expected one value.");
+    return Values.of(Entries.read(members[0].text, [], context).trees[0], context)[0];
+  }
+
+  return { judge, preview, help, offered, number };
 })();

@@ -75,27 +75,42 @@ const Working = (() => {
     return { name, context: context.with(name, key.entries[0].values.map(Number)), roughness: key.entries[0].rounded ? 1e-5 : 1e-9 };
   }
 
+  /** The LaTeX of each line. A member that has no value here is shown as typed, if that is plain. */
+  function rowsOf(statements, conclusion, key, context) {
+    const rows = new Map();
+    for (const { members, signs } of statements) {
+      members.forEach((member, i) => {
+        const tree = orNull(() => Entries.read(member.text, key.shape, context).shown) ?? single(member, context);
+        const before = i ? Writer.sign(signs[i - 1]) : rows.has(member.line) ? ",\\quad" : "";
+        rows.set(member.line, `${rows.get(member.line) ?? ""} ${before} ${tree ? Writer.latex(tree) : Writer.label(member.text)}`);
+      });
+    }
+    // An inequality, or "a = 3, b = 7", is shown as the value that it was taken for.
+    if (!conclusion.steps.members.length) rows.set(conclusion.line, Writer.latex(conclusion.shown));
+    return [...rows.values()];
+  }
+
   /**
-   * Returns {conclusion, context, mistake, unchecked}. The mistake is the first step that fails before the
-   * conclusion, if any, and `unchecked` lists the lines that gave nothing to test. It throws Unclear.
+   * Returns {conclusion, context, rows, mistake, unchecked, hasLines}. The mistake is the first step that fails
+   * before the conclusion, if any, and `unchecked` lists the lines that gave nothing to test. It throws Unclear.
    */
   function follow(attempt, key) {
     const own = Meaning.Context.of(key);
     const statements = Statements.read(attempt, own);
     const [last, context] = [statements.at(-1), withDefinitions(statements, own)];
     const conclusion = Conclusion.read(last, key, context);
-    if (statements.length === 1 && last.members.length === 1) return { conclusion, context, unchecked: [] };
     const solving = unknownOf(last, key, context);
     const nameOf = ({ members }) => members.length > 1 && isLabel(members[0], own) && members[0].text.replace(/\s/g, "");
     const earlier = statements.slice(0, -1).flatMap((statement) => {
       const claimsAnswer = statement.members.length === 1 || (nameOf(statement) && nameOf(statement) === nameOf(last));
       return [...stepsOf(statement, claimsAnswer, key, context, solving)];
     });
-    const final = [...stepsOf(conclusion.steps, true, key, context, solving)].slice(0, -1);
+    const final = conclusion.steps.members.length > 1 ? [...stepsOf(conclusion.steps, true, key, context, solving)].slice(0, -1) : [];
     const tested = new Set([...earlier, ...final, conclusion].map(({ line }) => line));
     const lines = new Set(statements.flatMap(({ members }) => members.map(({ line }) => line)));
     return {
       conclusion, context,
+      rows: () => rowsOf(statements, conclusion, key, solving.context),
       mistake: [...earlier, ...final].find(({ isRight }) => !isRight),
       unchecked: [...lines].filter((line) => !tested.has(line)),
       hasLines: lines.size > 1,

@@ -2,7 +2,8 @@
 const Writer = (() => {
   const [SUM, PRODUCT, POWER, ATOM] = [1, 2, 3, 4];
   const LETTERS = new Map([...Tokens.GREEK].map(([letter, name]) => [name, letter]));
-  const SIGNS = { "±": "\\pm", "≤": "\\le", "≥": "\\ge", "≠": "\\ne", "≈": "\\approx" };
+  const SIGNS = { "±": "\\pm", "≤": "\\le", "≥": "\\ge", "≠": "\\ne", "≈": "\\approx", "∈": "\\in", "→": "\\to" };
+  const sign = (typed) => SIGNS[typed] ?? typed;
   const MARKS = { sum: "Σ", prod: "Π", infty: "∞", textstyle: "" };
 
   const plainName = (name) => name.replace(/^[A-Za-z]+?(?=\d*$|bar$|hat$)/, (word) => LETTERS.get(word) ?? word);
@@ -81,7 +82,7 @@ const Writer = (() => {
       case "size": return ["n", ATOM];
       case "observation": return [`x_{${part(left)}}`, ATOM];
       case "order": return [`x_{(${part(left)})}`, ATOM];
-      case "+": case "-": case "±": return [`${part(left, SUM)} ${SIGNS[kind] ?? kind} ${last(right)}`, SUM];
+      case "+": case "-": case "±": return [`${part(left, SUM)} ${sign(kind)} ${last(right)}`, SUM];
       case "*": {
         const second = part(right, PRODUCT);
         return [part(left, left[0] === "neg" ? SUM : PRODUCT) + (/^(\\frac\{)?[\d.]/.test(second) ? " \\cdot " : "\\,") + second, left[0] === "neg" ? SUM : PRODUCT];
@@ -94,11 +95,14 @@ const Writer = (() => {
         if (!tree.slice(1).every((row) => row[0] === "list")) return [`\\left[${tree.slice(1).map((item) => part(item)).join(",\\; ")}\\right]`, ATOM];
         return [rows("pmatrix", (row) => row.slice(1).map((cell) => part(cell)).join(" & ")), ATOM];
       case "cases": return [rows("cases", (row) => (row[0] === "list" ? row.slice(1) : [row]).map((cell) => part(cell)).join(" & ")), SUM];
-      case "chain": return [chained(left.split(" ").map((sign) => SIGNS[sign] ?? sign), tree.slice(2).map((member) => part(member))), 0];
+      case "chain": return [chained(left.split(" ").map(sign), tree.slice(2).map((member) => part(member))), 0];
       case "over": return overLatex(tree, part);
       default: return [callLatex(tree, part), POWER];
     }
   }, (inner) => `\\left(${inner}\\right)`);
 
-  return { text, latex, unicode, plainName, nameLatex };
+  /** Typed text that is no value, such as "MSE". Only harmless characters are passed on. */
+  const label = (typed) => (/^[\p{L}\d '()[\]+*/.,-]{1,40}$/u.test(typed) ? `\\text{${typed}}` : "\\ldots");
+
+  return { text, latex, label, sign, unicode, plainName, nameLatex };
 })();
