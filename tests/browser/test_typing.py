@@ -16,12 +16,12 @@ def box(page, id):
 def test_input_is_typeset_as_it_is_typed(visit):
     page = visit(LIKELIHOOD)
     mle, field = box(page, "5.1b.mle")
-    field.press_sequentially("n/sum(x)")
+    field.fill("n/sum(x)")
     expect(mle.locator(".preview mjx-mfrac")).to_have_count(1)
     expect(mle.locator(".reply")).to_be_empty()
-    field.press_sequentially(" + (")
+    field.press("(")
     expect(mle.locator(".preview")).to_have_class("preview outdated")
-    field.fill("<b>x</b> = \\text{$#} = 1/xbar")
+    field.fill(r"\text{<b>x</b>$^} = 1/xbar")
     expect(mle.locator(".preview")).to_have_class("preview")
     expect(mle.locator(".preview :is(b, mjx-merror)")).to_have_count(0)
     page.reload()
@@ -29,11 +29,14 @@ def test_input_is_typeset_as_it_is_typed(visit):
 
 
 def test_working_names_its_first_wrong_line(visit):
-    mle, field = box(visit(LIKELIHOOD), "5.1b.mle")
+    page = visit(LIKELIHOOD)
+    mle, field = box(page, "5.1b.mle")
+    field.focus()
     for line in ("n/p - (sum(x) - n)/(1 - p) = 0", "n(1 - p) = p(sum(x) + n)"):
-        field.press_sequentially(line)
+        page.keyboard.insert_text(line)
         field.press("Shift+Enter")
-    field.press_sequentially("p = n/(sum(x) + 2n)\n")
+    page.keyboard.insert_text("p = n/(sum(x) + 2n)")
+    field.press("Enter")
     expect(mle.locator(".reply")).to_contain_text("Line 2 is the first that goes wrong")
     expect(mle.locator(".preview mjx-mtr")).to_have_count(3)
 

@@ -17,7 +17,7 @@ const Writer = (() => {
   /** A symbol's LaTeX in Unicode, which can be typed back into a box. */
   function unicode(latex) {
     return latex
-      .replace(/\\bar ([a-zA-Z])/g, "$1\u0304")
+      .replace(/\\(bar|hat) ?(\\[a-z]+|[a-zA-Z])/g, (_, accent, letter) => unicode(letter) + (accent === "bar" ? "\u0304" : "\u0302"))
       .replace(/\\(?:var)?([a-zA-Z]+) ?/g, (_, word) => LETTERS.get(word) ?? MARKS[word] ?? `${word} `)
       .replace(/_(?:\{([\dij])\}|([\dij]))/g, (_, braced, bare) => "₀₁₂₃₄₅₆₇₈₉ᵢⱼ"["0123456789ij".indexOf(braced ?? bare)]);
   }
@@ -102,7 +102,10 @@ const Writer = (() => {
   }, (inner) => `\\left(${inner}\\right)`);
 
   /** Typed text that is no value, such as "MSE". Only harmless characters are passed on. */
-  const label = (typed) => (/^[\p{L}\d '()[\]+*/.,-]{1,40}$/u.test(typed) ? `\\text{${typed}}` : "\\ldots");
+  function label(typed) {
+    const plain = unicode(typed.replace(/\\(?:text|mathrm|operatorname)\{([^{}]*)\}/g, "$1"));
+    return /^[\p{L}\p{M}\p{N} '()[\]+*/.,-]{1,40}$/u.test(plain) ? `\\text{${plain}}` : "\\ldots";
+  }
 
   return { text, latex, label, sign, unicode, plainName, nameLatex };
 })();

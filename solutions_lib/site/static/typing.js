@@ -57,7 +57,7 @@
       document.querySelector(".answer-box.typing")?.classList.remove("typing");
       box.classList.add("typing");
       if (box.querySelector(".symbol-keys")) return;
-      const tip = element("p", { className: "new-line-tip", textContent: "To have your working checked too, put each step on a line: Shift+Enter." });
+      const tip = element("p", { className: "new-line-tip", textContent: "Shift+Enter starts a new line of working." });
       preview.after(keyRow(key, field));
       box.querySelector(".help").after(tip);
     });
