@@ -30,7 +30,6 @@ unchecked_text:
   - 25-confidence-intervals
   - 26-priors-and-posteriors
   - 28-credible-intervals
-  - 29-standard-tests
   - 31-exponential-model
   - check-your-own-problem
   - review
