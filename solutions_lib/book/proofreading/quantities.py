@@ -76,7 +76,10 @@ def _inside(tree: Tree, line: int) -> Iterator[Number]:
         yield from (number for part in trees.parts(tree) for number in _inside(part, line))
         return
     use = Use.QUANTILE if trees.letter(tree) in ("z", "t", "chi") else Use.STATED
+    is_general = tree[0] == "sub" and any(trees.names_in(tree[2]))
     for digits in trees.literals_in(tree):
+        if is_general and digits == 2:  # It halves a level that has no number, as in z_{α/2}.
+            continue
         text = f"{digits.scaleb(2):f}%" if tree[0] == "%" else f"{digits:f}"
         yield Number(float(digits), text, line, digits, use)
 
