@@ -95,7 +95,7 @@ class Derivation:
         """Take a statement's first equation as a definition, if it is one."""
         left, right = statement.members[:2]
         key = left[1] if left[0] == "apply" else left
-        if statement.chain.signs[0] != "=":
+        if statement.chain.signs[0] != "=" or (left in self.numbers and trees.is_constant(right)):
             return False
         if glossary := naming.defining(self.glossary, left, right, anew=key in self.replaceable):
             self.glossary = glossary

@@ -49,7 +49,12 @@ def solving(glossary: Glossary, statements: Sequence[Statement]) -> Solving | No
             break
         solution = last.members[0]
         unknown = trees.without_accent(solution)
-        if trees.is_named(solution) and unknown in glossary.mentions(statements[0].tree):
+        is_step = unknown == trees.SIZE and count < len(statements) - 1  # As n = θΣx is.
+        if (
+            not is_step
+            and trees.is_named(solution)
+            and unknown in glossary.mentions(statements[0].tree)
+        ):
             is_free = glossary.is_variable(unknown) or is_undefined(glossary, unknown)
             starts = is_free and _starts_solving(glossary, statements, solution, unknown)
             return Solving(statements[:count], last, unknown) if starts else None

@@ -100,8 +100,6 @@ def test_a_mistake_is_a_fault_with_its_line(waits, old, new, fault):
 
 
 def test_an_announced_formula_must_be_the_answer(waits):
-    waits.edit(r"&= \frac{n/\theta^2}{n^2} && \text{independence} .", "")
-    assert faults(waits) == ""
     waits.edit(r"is $1/(n\theta^2)$", r"is $1/(n\theta)$")
     assert r"the text concludes 1/(n\theta), but 1.1a.variance is" in faults(waits)
 
@@ -163,7 +161,7 @@ def test_a_wrong_conclusion(mini, text):
     [
         ("probability $0.3$", "probability $0.09$", "the number 0.09 in the problem"),
         ("probability $0.3$", "probability $1/3$", "the number 1/3 in the problem"),
-        ("probability $0.3$", "probability $p = 0.4$", "says p = 0.4, but the given is 0.3"),
+        ("probability $0.3$", "probability $p = 0.4$", "p = 0.4 is false: the left side is 0.3"),
         ("two tosses", "$3$ tosses", "the number 3 in the problem"),
         ("p = 0.3  #", "p, tosses = 0.3, 5  #", "the given tosses has the value 5"),
     ],

@@ -4,6 +4,7 @@ import json
 import re
 from decimal import Decimal
 
+import jupytext
 import nbformat
 
 from solutions_lib.book.chapter import read_chapter
@@ -51,3 +52,9 @@ def test_the_notebooks_are_plain_and_the_practice_ones_hold_no_solution(site, re
             assert not re.search(r"answer\(|### Solution", json.dumps(notebook.cells)), file
     practice = "".join(file.read_text() for file in site.glob("notebooks/practice/*"))
     assert all(r["id"] in practice for r in records if r["kind"] == "answer")
+
+
+def test_jupytext_opens_every_chapter_as_a_notebook():
+    for chapter in chapters():
+        code = [c.source for c in jupytext.read(chapter.path).cells if c.cell_type == "code"]
+        assert code == [cell.source for cell in chapter.code]

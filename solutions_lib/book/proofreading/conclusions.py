@@ -7,12 +7,11 @@ from ...answers.schema import CheckRecord
 from ...formulas.reading import Tree
 from ...text import relations, trees
 from ...text.comparison import Status
-from ...text.glossary import Glossary
 from ..outline import Fault
 from .decisions import wrong_decisions
 from .meanings import entries_of, values_of
 from .numbers import Number, Sources, Use
-from .quantities import Quantities
+from .quantities import Expression, Quantities
 
 
 def _last_number(found: Sequence[Quantities]) -> Number | None:
@@ -54,30 +53,32 @@ def _wrong_numbers(
         yield number.line, f"the text concludes {number.text}, but {expected}"
 
 
-def _may_be(glossary: Glossary, tree: Tree, entry: Tree) -> bool:
-    return tree == entry or relations.test(glossary, tree, "=", entry).status is not Status.FAILS
+def _may_be(formula: Expression, other: Tree) -> bool:
+    """A formula that cannot be evaluated gets the benefit of the doubt."""
+    tree, glossary = formula.member.tree, formula.glossary
+    if tree == other or relations.test(glossary, tree, "=", other).status is Status.HOLDS:
+        return True
+    return relations.test(glossary, tree, "=", tree).status is not Status.HOLDS
 
 
 def _wrong_formulas(found: Sequence[Quantities], records: Sequence[CheckRecord]) -> Iterator[Fault]:
-    """If an answer is not in the text, a formula announced in its symbols must be a result."""
+    """A formula announced in an answer's symbols must be a result, or a side of a relation.
+
+    That holds for the part's last formula, and for any if the answer is nowhere in the text.
+    """
     shown = [formula for own in found for formula in own.formulas]
-    results = [entry for record in records for entry in entries_of(record)]
+    known = [entry for record in records for entry in entries_of(record)]
+    known += [formula.member.tree for formula in shown if formula.is_confirmed]
     for answer in (record for record in records if record["kind"] == "answer"):
         for entry in (entry for entry in entries_of(answer) if entry[0] != "value"):
             names = set(trees.names_in(entry))
             suspects = [f for f in shown if f.is_announced and f.names == names]
-            if suspects and not any(
-                f.names & names and _may_be(f.glossary, f.member.tree, entry) for f in shown
-            ):
-                for formula in suspects:
-                    if not any(
-                        _may_be(formula.glossary, formula.member.tree, result) for result in results
-                    ):
-                        yield (
-                            formula.line,
-                            f"the text concludes {formula.member.source}, "
-                            f"but {answer['id']} is {answer['stated']}",
-                        )
+            if suspects and any(f.names & names and _may_be(f, entry) for f in shown):
+                suspects = [formula for formula in suspects if formula is shown[-1]]
+            for formula in suspects:
+                if not any(_may_be(formula, other) for other in known):
+                    said = f"the text concludes {formula.member.source}"
+                    yield formula.line, f"{said}, but {answer['id']} is {answer['stated']}"
 
 
 def wrong_conclusions(

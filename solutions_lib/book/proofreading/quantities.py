@@ -41,6 +41,7 @@ class Expression:
     member: Member
     line: int
     is_announced: bool
+    is_confirmed: bool
     glossary: Glossary
 
     @property
@@ -138,7 +139,9 @@ def _add(
                 and roles <= {Role.DEFINITION}
                 and member is placed[-1][0]
             )
-            found.formulas.append(Expression(member, line, is_result, found.read.found.glossary))
+            found.formulas.append(
+                Expression(member, line, is_result, is_confirmed, found.read.found.glossary)
+            )
     if is_confirmed:
         has_names = bool(statement.formula.same_as) or not all(
             map(trees.is_constant, statement.members)
