@@ -161,7 +161,7 @@ FAULTS = [
 ]
 # The tests that are tried first for a file, where they do not bear its name.
 NEAREST = {
-    "families": "identities",
+    "families": "conjugate model identities",
     "information": "fit",
     "search": "maximise",
     "observations": "covariates",
@@ -169,7 +169,7 @@ NEAREST = {
     "likelihood": "censoring",
     "regularity": "hard_fits",
     "rays": "law",
-    "closed_forms": "model",
+    "closed_forms": "model expectations",
     "rounding": "checks",
     "equality": "checks",
 }
@@ -179,7 +179,8 @@ EVERYTHING = [["tests/inference", "tests/numerics", "tests/answers"], ["chapters
 def first_failure(book: Path, module: str) -> str | None:
     """The id of a test, or else of a chapter's cell, that fails."""
     name = Path(module).name
-    nearest = [str(path) for path in book.glob(f"tests/*/test_{NEAREST.get(name, name)}.py")]
+    stems = NEAREST.get(name, name).split()
+    nearest = [str(path) for stem in stems for path in book.glob(f"tests/*/test_{stem}.py")]
     for arguments in [["-n0", *nearest]] * bool(nearest) + EVERYTHING:
         result = run(book, "pytest", "-x", "--tb=no", *arguments, COLUMNS="1000")
         if found := re.search(

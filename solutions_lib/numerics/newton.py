@@ -43,6 +43,9 @@ LEVEL_GAIN = 1e-17  # Less than a rounding of a height of 1, however long the st
 NO_STEP = 1e-10  # In units, and in those deviations. Such a step is not worth an evaluation.
 SHORT_STEP = 1e-3  # In units. Steps that stay longer are a drift, and not convergence.
 FAR = 15  # In units, so a factor of e¹⁵: a climb that gets this far without a peak has run off.
+SQUARED = 1e-3  # A gain that falls by more than this factor is being squared.
+DRIFT_BAND = 0.4  # In a drift each gain is 1/e of the last, so this near to a half of it,
+SAME_STEP = 0.1  # and each step is the last one again, to within this share.
 NOISE_MARGIN = 100  # Gains below this multiple of the height's rounding error mean nothing.
 PLATEAU_NOISE = 1e-9  # With more, a slope that dies away far out can pass for level ground.
 MAX_NOISE = 1e-4  # A height with a larger rounding error cannot show a peak.
@@ -219,18 +222,15 @@ class _Climbers:
         # Where rounding hides both the peak and the next rise, the climb would only wander.
         done = done | ((found.noise > MAX_NOISE) & (abs(gain) < found.noise) & better)
         radius = _largest([self.radius, 2 * length * share])
-        if not _all(better):
-            trial = _choose(better, trial, self.point)
+        travel = [
+            self.travel[j] + step[j] * share / self.axes[i].unit for j, i in enumerate(self.free)
+        ]
+        if not _all(better):  # Those stay where they were, and try a quarter of the step.
+            stay = [self.point, self.travel, length * share / 4, [math.inf] * len(step)]
+            trial, travel, radius, step = _choose(better, [trial, travel, radius, step], stay)
             found = Surface(*_choose(better, list(found), list(self.surface)))
-            radius = _choose(better, radius, length * share / 4)
-            share, step = _choose(better, [share, step], [0.0, [math.inf] * len(step)])
             done = done | ~(radius > LEAST_RADIUS) | ~np.isfinite(gain)
-        for j, i in enumerate(self.free):
-            taken = step[j] * share / self.axes[i].unit
-            self.travel[j] = self.travel[j] + (
-                taken if _all(better) else _choose(better, taken, 0.0)
-            )
-        self.point, self.surface = trial, found
+        self.point, self.surface, self.travel = trial, found, travel
         self.step, self.gain, self.radius = step, gain, radius
         return done
 
@@ -253,16 +253,16 @@ class _Climbers:
 
     def _has_arrived(self, step: Vector, gain: Numbers, length: Numbers) -> Numbers:
         """Whether the step ends at a peak, or shows a drift, which is then noted."""
-        enough = _choose(gain < 1e-3 * self.gain, QUADRATIC_GAIN, LINEAR_GAIN)
+        enough = _choose(gain < SQUARED * self.gain, QUADRATIC_GAIN, LINEAR_GAIN)
         arrived = ((gain < enough) & (length < SHORT_STEP)) | (gain < LEVEL_GAIN)
-        shrinks_slowly = (gain > 0.1 * self.gain) & (gain < 0.9 * self.gain)
+        shrinks_slowly = abs(gain / self.gain - 1 / 2) < DRIFT_BAND
         if not _any(shrinks_slowly):
             return arrived
         # Far out, rounding swamps the gain, so a drift to infinity must be seen before that.
         far_gain = np.clip(NOISE_MARGIN**2 * self.surface.noise, QUADRATIC_GAIN, NEAR_GAIN)
         headings, drifts = [], np.False_
         for j, i in enumerate(self.free):
-            axis, same_again = self.axes[i], abs(step[j] / self.step[j] - 1) < 0.1
+            axis, same_again = self.axes[i], abs(step[j] / self.step[j] - 1) < SAME_STEP
             steady = shrinks_slowly & same_again & (abs(step[j]) > SHORT_STEP * axis.unit)
             ends = _choose(step[j] > 0, axis.has_high, axis.has_low)
             drifts = drifts | (steady & (gain < _choose(ends, QUADRATIC_GAIN, far_gain)))
@@ -327,11 +327,8 @@ def climb(evaluate: Evaluate, start: Array, axes: Sequence[Axis], free: Sequence
         surface = Surface(np.fmax(surface.height, -np.inf), *surface[1:])
         step, drift, travel = [math.inf] * len(free), [0.0] * len(free), [0.0] * len(free)
         own_axes = [axis.of(numbers) for axis in axes]
-        _finish(
-            _Climbers(own_axes, free, surface, numbers, point, step, drift, travel),
-            evaluate,
-            climbs,
-        )
+        climbers = _Climbers(own_axes, free, surface, numbers, point, step, drift, travel)
+        _finish(climbers, evaluate, climbs)
     return climbs
 
 

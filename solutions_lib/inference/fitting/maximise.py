@@ -51,9 +51,7 @@ def maximise(
         ]
         maxima = Maxima(*(np.concatenate(field, axis=-1) for field in zip(*parts, strict=True)))
         if not isinstance(batches[0], slice):
-            maxima = Maxima(
-                *(field.take(np.concatenate(batches).argsort(), -1) for field in maxima)
-            )
+            maxima = maxima.of_samples(np.concatenate(batches).argsort())
     maxima.height[is_excluded] = -np.inf
     return maxima
 
@@ -64,7 +62,7 @@ def maximise_under_null(likelihood: Likelihood, held: Mapping[int, float], hints
     if not likelihood.coordinates.are_parameters:
         # Every start may have left some datum outside the support, which in a box none can.
         for row in (~np.isfinite(maxima.height)).nonzero()[0].tolist():
-            maxima.put(row, maximise(likelihood.of_samples(np.array([row])).keeping(held), held))
+            maxima.put([row], maximise(likelihood.of_samples(np.array([row])).keeping(held), held))
     return maxima
 
 
@@ -92,10 +90,10 @@ def _maximise_batch(
     terrain = search.terrain
     best, rival = best_and_rival(terrain, climbs)
     if not is_restricted and (is_impossible := best.height[:, 0] == -np.inf).any():
+        suspect = "a value or a covariate" if likelihood.groups[0].covariates else "a value"
         raise ValueError(
             f"The data {_extent(likelihood, is_impossible)}, and have likelihood zero wherever it "
-            f"was tried. Look for a value{' or covariate' * bool(likelihood.groups[0].covariates)} "
-            "at which the density vanishes, such as an exact 0."
+            f"was tried. Look for {suspect} at which the density vanishes, such as an exact 0."
         )
     maxima = judge(terrain, best, rival)
     maxima.height[best.height[:, 0] == -np.inf] = -np.inf

@@ -15,6 +15,7 @@ import mpmath
 import numpy as np
 import sympy as sp
 
+from ...formulas.symbols import Ranged
 from ...numerics.deadline import within_deadline
 from ...numerics.expressions import Array, numeric
 from ...numerics.newton import ROUNDING, Axis
@@ -33,6 +34,7 @@ from .terms import PRECISE_DIGITS, Function, precise, separate
 MAX_ITERATIONS, MAX_HALVINGS, MAX_STARTS = 60, 20, 4
 DIFFERENCE = 1e-5  # In units. For a central difference this is the cube root of the rounding.
 LAST_STEP = 1e-7  # In units. Newton's method squares it, and the slopes are good to 1e-10.
+REMOTE = 1e3  # Up to this many deviations from 0, that difference moves a law by a hundredth.
 SINGULAR = 1e-9  # A determinant this small is the error of the slopes.
 MAX_CANCELLATION = 1e6  # Raw moments that cancel by more are taken in extended precision.
 CLOSED_FORM_SECONDS = 1.0  # For each moment. Quadrature would solve several problems in this time.
@@ -65,53 +67,42 @@ def match_moments(
     likelihood = Likelihood(compiled(density), [sample])
     functions = _functions(density, moments)
     (centre,) = sample.means(lambda x: [x], (), 0)
-    (variance,) = sample.means(lambda x: [np.square(x - centre)], (), 0)
-    level = np.hypot(centre, np.sqrt(variance))
-    spread = np.sqrt(variance) or level or 1.0
+    deviation = np.sqrt(sample.means(lambda x: [np.square(x - centre)], (), 0)[0])
+    spread = deviation or abs(centre) or 1.0
     target = np.array(sample.means(_evaluator(density, functions), (centre, spread), 0))
+    if not np.isfinite(target).all():
+        culprit = functions[np.isfinite(target).argmin()]
+        raise ValueError(f"The data's mean of {culprit} is not finite.")
     scale = np.ones(len(functions))
     if moments is not None:
         sizes = _evaluator(density, tuple(sp.Abs(f, evaluate=False) for f in functions))
-        scale = np.array(sample.means(sizes, (centre, spread), 0))
-    if not np.isfinite(target).all():
-        raise ValueError(
-            f"The data's mean of {functions[np.isfinite(target).argmin()]} is not finite."
-        )
-    scale[scale == 0] = 1
-    means = _model_means(density, functions, centre, spread)
+        scale = np.array([size or 1 for size in sample.means(sizes, (centre, spread), 0)])
 
-    axes = [Axis(np.float64(p.low), np.float64(p.high)) for p in density.parameters.values()]
-    for axis in axes:
-        # Far from 0, a tiny relative change of a parameter may already move the law by its width.
-        axis.unit = (
-            min(1, 1e3 * spread / (level or spread)) if axis.has_low or axis.has_high else spread
-        )
-    equations = _Equations(
-        lambda theta: (means(theta) - target) / scale, axes, ROUNDING * (1 + level / spread)
-    )
-    starts = (s for s in _starts(likelihood, axes) if np.isfinite(equations.gap(s)).all())
-    for start in itertools.islice(starts, MAX_STARTS):
-        if (solution := equations.solve(start)) is not None:
-            break
-    else:
-        raise ValueError(
-            "No parameter values within their ranges match the data's moments. The model's may "
-            'be infinite or free of a parameter; choose others, as in moments=["x^2"].'
-        )
-    theta, slopes = solution
+    means, remoteness = _model_means(density, functions, centre, spread), abs(centre) / spread
+    axes = [_axis(parameter, spread, remoteness) for parameter in density.parameters.values()]
+    grain = ROUNDING * (1 + remoteness)
+    equations = _Equations(lambda theta: (means(theta) - target) / scale, axes, grain)
+    theta, slopes = equations.solve_from(_starts(likelihood, axes))
+
     products = tuple(f * g for f in functions for g in functions)
     is_closed = _closed_means(density, functions) is not None
-    second = _model_means(density, products, centre, spread, is_closed)(theta).reshape(
-        len(axes), -1
-    )
-    covariance = (second - np.outer(target, target)) / np.outer(scale, scale)
-    stretch = np.array([a.stretch(t)[0] * a.unit for a, t in zip(axes, theta, strict=True)])
-    influence = stretch[:, None] * np.linalg.inv(slopes)
+    second = _model_means(density, products, centre, spread, is_closed)(theta)
+    covariance = (second.reshape(slopes.shape) - np.outer(target, target)) / np.outer(scale, scale)
+    stretch = [axis.stretch(t)[0] * axis.unit for axis, t in zip(axes, theta, strict=True)]
+    influence = np.diag(stretch) @ np.linalg.inv(slopes)
     errors = np.sqrt(np.diag(influence @ covariance @ influence.T) / sample.total)
     errors = np.where(np.isfinite(second).all(), errors, np.nan)
-    return MomentEstimate(
-        *(dict(zip(density.parameters, a.tolist(), strict=True)) for a in (theta, errors))
-    )
+    estimate, se = (dict(zip(density.parameters, a.tolist(), strict=True)) for a in (theta, errors))
+    return MomentEstimate(estimate, se)
+
+
+def _axis(parameter: Ranged, spread: float, remoteness: float) -> Axis:
+    """``remoteness`` is the data's distance from 0, in standard deviations."""
+    axis = Axis(np.float64(parameter.low), np.float64(parameter.high), spread)
+    if axis.has_low or axis.has_high:
+        # Far from 0, a tiny relative change of a parameter already moves the law by its width.
+        axis.unit = 1 / max(1, remoteness / REMOTE)
+    return axis
 
 
 def _functions(density: Density, moments: Iterable[Formula] | None) -> Functions:
@@ -141,8 +132,18 @@ class _Equations:
         parts = zip(self.axes, theta, step, strict=True)
         return np.array([axis.moved(value, length * axis.unit) for axis, value, length in parts])
 
-    def solve(self, theta: Array) -> tuple[Array, Array] | None:
-        """Where the gap closes, and its slopes there; or None."""
+    def solve_from(self, starts: Iterable[Array]) -> tuple[Array, Array]:
+        """Where the gap closes, and its slopes there."""
+        finite = (start for start in starts if np.isfinite(self.gap(start)).all())
+        for start in itertools.islice(finite, MAX_STARTS):
+            if (solution := self._solve(start)) is not None:
+                return solution
+        raise ValueError(
+            "No parameter values within their ranges match the data's moments. The model's may "
+            'be infinite or free of a parameter; choose others, as in moments=["x^2"].'
+        )
+
+    def _solve(self, theta: Array) -> tuple[Array, Array] | None:
         here, nudges = self.gap(theta), DIFFERENCE * np.eye(len(theta))
         log_units = np.array([axis.unit * (axis.has_low or axis.has_high) for axis in self.axes])
         for _ in range(MAX_ITERATIONS):

@@ -43,11 +43,9 @@ class Search:
 
         ``hints`` are further starts, near a maximum that is known to be off the support's edges.
         """
-        has_one_maximum = self.likelihood.has_one_maximum and len(self.terrain.free) == len(
-            self.grids
-        )
         terrain, moving = self.terrain, self.likelihood.coordinates.moving
-        start = self._starts(1 if has_one_maximum else STARTS)
+        is_unrestricted = len(terrain.free) == len(self.grids)
+        start = self._starts(1 if self.likelihood.has_one_maximum and is_unrestricted else STARTS)
         first = start[..., :1]
         is_oblique = self.landmarks.oblique_kink is not None and self.likelihood.exact is not None
         if self.landmarks.coefficients:

@@ -38,18 +38,24 @@ def with_peaks_inside(terrain: Terrain, climbs: Climbs, maxima: Maxima) -> None:
     is_wanted = (maxima.status >= Status.NOT_FOUND) & is_inside.any(axis=1)
     if not likelihood.coordinates.are_parameters:  # The Hessian is wanted in the parameters.
         is_wanted |= maxima.status == Status.INTERIOR
-    for row in is_wanted.nonzero()[0].tolist():
-        own, heights = terrain.of_samples([row]), climbs.height[row]
-        peaks = is_inside[row] & climbs.settled[row]
-        choice = np.where(peaks if peaks.any() else is_inside[row], heights, -np.inf).argmax()
-        inside = picked(Climbs(*(field[..., [row], :] for field in climbs)), np.array([choice]))
+        maxima.hessian[:] = np.nan
+    is_peak = is_inside & climbs.settled
+    is_eligible = np.where(is_peak.any(axis=1, keepdims=True), is_peak, is_inside)
+    best = picked(climbs, np.where(is_eligible, climbs.height, -np.inf).argmax(axis=1))
+    if not is_wanted.any():
+        return
+    wanted = is_wanted.nonzero()[0]
+    # Corners are searched one sample at a time.
+    for rows in wanted[:, None] if likelihood.compiled.density.has_kink else [wanted]:
+        own, inside = terrain.of_samples(rows), Climbs(*(field[..., rows, :] for field in best))
         if not likelihood.coordinates.are_parameters:
             own, inside = _in_parameters(own, inside.point)
         found = judge(own, inside, None)
-        is_lower = (heights > inside.height[0, 0] + MAX_NOISE).any()
-        found.is_local[:] = is_lower and maxima.height[row] == np.inf
-        if found.status[0] in (Status.INTERIOR, Status.BOUNDARY) and is_lower == found.is_local[0]:
-            maxima.put(row, found)
+        is_lower = (climbs.height[rows] > inside.height + MAX_NOISE).any(axis=1)
+        found.is_local[:] = is_lower & (maxima.height[rows] == np.inf)
+        is_maximum = np.isin(found.status, [Status.INTERIOR, Status.BOUNDARY])
+        stands = is_maximum & (found.is_local | ~is_lower)
+        maxima.put(rows[stands], found.of_samples(stands))
 
 
 def _in_parameters(terrain: Terrain, point: Array) -> tuple[Terrain, Climbs]:
@@ -61,9 +67,8 @@ def _in_parameters(terrain: Terrain, point: Array) -> tuple[Terrain, Climbs]:
         low[index] = high[index] = start[index, :, 0]
     search = Search(likelihood, low, high)
     own = search.terrain
-    return own, highest(
-        from_kinks(own, start, search.kinked[0]) if search.kinked else own.climb(start)
-    )
+    climbs = from_kinks(own, start, search.kinked[0]) if search.kinked else own.climb(start)
+    return own, highest(climbs)
 
 
 def with_doubts_settled(terrain: Terrain, best: Climbs, maxima: Maxima) -> None:
@@ -85,7 +90,7 @@ def with_doubts_settled(terrain: Terrain, best: Climbs, maxima: Maxima) -> None:
         if found is None and maxima.status[row] == Status.INTERIOR:
             found = _along_ridge(own, start, best.hessian[..., row, 0])
         if found is not None:
-            maxima.put(row, found)
+            maxima.put([row], found)
 
 
 def _in_extended_precision(terrain: Terrain, start: Array) -> Maxima | None:
@@ -100,12 +105,8 @@ def _in_extended_precision(terrain: Terrain, start: Array) -> Maxima | None:
         slope = [surface.gradient[i] for i in terrain.free]
         is_level = is_definite and dot(slope, substitute(lower, pivots, slope)) < NEAR_GAIN
     if not (best.settled.all() and is_level):
-        has_run_off = np.abs(best.travel).max() > FAR
-        return (
-            judge(terrain, best._replace(settled=~np.ones_like(best.settled)), None)
-            if has_run_off
-            else None
-        )
+        best.settled[:] = False
+        return judge(terrain, best, None) if np.abs(best.travel).max() > FAR else None
     found = judge(terrain, best, None)
     found.is_precise[:] = True
     return found

@@ -28,7 +28,7 @@ class Terrain:
     def with_likelihood(self, likelihood: Likelihood) -> "Terrain":
         return self if likelihood is self.likelihood else replace(self, likelihood=likelihood)
 
-    def of_samples(self, rows: list[int]) -> "Terrain":
+    def of_samples(self, rows: Array | list[int]) -> "Terrain":
         low, high, spreads = self.low[:, rows], self.high[:, rows], self.spreads[:, rows]
         return Terrain(self.likelihood.of_samples(np.array(rows)), low, high, spreads, self.free)
 

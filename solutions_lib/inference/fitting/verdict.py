@@ -44,10 +44,13 @@ class Maxima(NamedTuple):
     is_local: Array  # Whether the likelihood is higher still where the support's edge meets data.
     is_precise: Array  # Whether floats were not enough.
 
-    def put(self, row: int, single: "Maxima") -> None:
-        """Replace one sample's results."""
-        for field, other in zip(self, single, strict=True):
-            field[..., row] = other[..., 0]
+    def of_samples(self, rows: Array) -> "Maxima":
+        return Maxima(*(field[..., rows] for field in self))
+
+    def put(self, rows: Array | list[int], others: "Maxima") -> None:
+        """Replace some samples' results."""
+        for field, other in zip(self, others, strict=True):
+            field[..., rows] = other
 
 
 def best_and_rival(terrain: Terrain, climbs: Climbs) -> tuple[Climbs, Array | None]:
@@ -75,14 +78,11 @@ def best_and_rival(terrain: Terrain, climbs: Climbs) -> tuple[Climbs, Array | No
 
 def judge(terrain: Terrain, best: Climbs, rival: Array | None) -> Maxima:
     """The verdict on each sample's best climb."""
-    likelihood, coordinates = terrain.likelihood, terrain.likelihood.coordinates
-    last, height, settled = best.point[..., 0], best.height[:, 0], best.settled[:, 0]
-    status, top = np.zeros(len(height), dtype=int), last
-    if not (all_settled := bool(settled.all())):
+    coordinates, height, top = terrain.likelihood.coordinates, best.height[:, 0], best.point[..., 0]
+    status = np.full(len(height), Status.INTERIOR.value)
+    if drifts := bool(best.drift.any()):
         drift = best.drift[..., 0]
-        top = np.where(drift > 0, terrain.high, np.where(drift < 0, terrain.low, last))
-    elif best.drift.any():  # An integer parameter settles at a neighbour of where it drifted.
-        top, all_settled = np.where(best.drift[..., 0] > 0, terrain.high, last), False
+        top = np.where(drift > 0, terrain.high, np.where(drift < 0, terrain.low, top))
     if coordinates.moving:
         is_on_edge = ((top == terrain.low) | (top == terrain.high))[coordinates.moving].any(axis=0)
         status[is_on_edge] = Status.SUPPORT_EDGE
@@ -90,27 +90,35 @@ def judge(terrain: Terrain, best: Climbs, rival: Array | None) -> Maxima:
     if rival is not None:
         is_tied = ~np.isnan(rival[0])
         status[is_tied], other = Status.NOT_UNIQUE, np.where(is_tied, rival, top)
-        if not likelihood.landmarks.integers:
-            middle = (top + other) / 2
-            between = likelihood.surface(list(middle), np.arange(len(height))).height
-            is_flat = between >= height - TIE_MARGIN * best.noise[:, 0]
-            theta = np.where(is_tied & is_flat, middle, top)
-    if not coordinates.are_parameters:
-        theta, other, top = map(coordinates.parameters, (theta, other, top))
+        theta = np.where(is_tied & _is_flat_between(terrain, best, other), (top + other) / 2, top)
+    theta, other, top = map(coordinates.parameters, (theta, other, top))
     if (is_on_boundary := theta == coordinates.parameter_ranges).any():
         status[is_on_boundary.any(axis=(0, 1))] = Status.BOUNDARY
-    if not (all_settled and height.max() < np.inf):
-        is_lost = ~settled & ~best.drift[..., 0].any(axis=0)
-        runs_off = is_lost & (np.abs(best.travel[..., 0]).max(axis=0) > FAR)
-        is_rising = runs_off & ~(np.abs(best.gain[:, 0]) < MAX_NOISE)
-        if likelihood.is_a_probability:  # It cannot rise for ever, so something blocked the way.
-            runs_off &= ~is_rising | (best.noise[:, 0] > MAX_NOISE)
-        else:
-            height = np.where(is_rising, np.inf, height)
-        status[is_lost] = Status.NOT_FOUND
-        is_absent = ~np.isfinite(theta).all(axis=0) | (height == np.inf) | runs_off
-        status[is_absent] = Status.DOES_NOT_EXIST
+    if drifts or not best.settled.all() or height.max() == np.inf:
+        is_lost, runs_off, height = _without_a_peak(terrain, best)
+        is_absent = runs_off | ~np.isfinite(theta).all(axis=0) | (height == np.inf)
+        status[is_lost], status[is_absent] = Status.NOT_FOUND, Status.DOES_NOT_EXIST
         height = np.where(status == Status.NOT_FOUND, np.nan, height)
-        theta, other, top = np.where(status >= Status.NOT_FOUND, np.nan, [theta, other, top])
+        theta, other, top = np.where(is_lost | is_absent, np.nan, [theta, other, top])
     is_local, is_precise = np.zeros((2, len(height)), dtype=bool)
     return Maxima(theta, other, top, height, best.hessian[..., 0], status, is_local, is_precise)
+
+
+def _is_flat_between(terrain: Terrain, best: Climbs, other: Array) -> Array:
+    """Whether the point halfway to the other maximum is as high. Integers have no such point."""
+    if terrain.likelihood.landmarks.integers:
+        return np.array(False)
+    middle = (best.point[..., 0] + other) / 2
+    between = terrain.likelihood.surface(list(middle), np.arange(other.shape[1])).height
+    return np.asarray(between >= best.height[:, 0] - TIE_MARGIN * best.noise[:, 0])
+
+
+def _without_a_peak(terrain: Terrain, best: Climbs) -> tuple[Array, Array, Array]:
+    """Which climbs found neither a peak nor an edge, which of those ran off, and the suprema."""
+    is_lost = ~best.settled[:, 0] & ~best.drift[..., 0].any(axis=0)
+    runs_off = is_lost & (np.abs(best.travel[..., 0]).max(axis=0) > FAR)
+    is_rising = runs_off & ~(np.abs(best.gain[:, 0]) < MAX_NOISE)
+    if not terrain.likelihood.is_a_probability:
+        return is_lost, runs_off, np.where(is_rising, np.inf, best.height[:, 0])
+    # A probability cannot rise for ever, so unless the rise is noise, an overflow blocked the way.
+    return is_lost, runs_off & (~is_rising | (best.noise[:, 0] > MAX_NOISE)), best.height[:, 0]
