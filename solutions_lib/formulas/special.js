@@ -38,7 +38,7 @@ const Special = (() => {
 
   /** Σ (a + k)^-s by Euler–Maclaurin (2.10.1). At s = 1 it is the finite part, -ψ(a). */
   function hurwitz(s, a) {
-    if (isPole(a) || !(a > -MOST_TERMS && s > -FAR && s < 1000)) return NaN;
+    if (isPole(a) || !(a > -1000 && s > -FAR && s < 1000)) return NaN;
     let total = 0;
     for (; a < FAR + Math.abs(s); a++) total += a ** -s;
     total += (s === 1 ? -Math.log(a) : a ** (1 - s) / (s - 1)) + a ** -s / 2;

@@ -140,6 +140,7 @@ def test_help_names_no_short_form():
         "1\n" * 100,
         "Sum(Sum(i*j, (i, 1, 10^6)), (j, 1, 10^6))",
         "Sum(1/k, (k, 1, oo))",
+        "Sum(tquantile(0.3, n + k), (k, 1, 2000))",
         "<img src=x onerror=alert(1)>",
         "constructor(1)",
         "__proto__",

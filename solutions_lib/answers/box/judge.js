@@ -48,7 +48,8 @@ const Judge = (() => {
     const slip = key.slips.find(({ entries }) => trees.every((tree, i) => Marks.isSlip(tree, entries[i], context)));
     if (slip) return ["wrong", slip.reply];
     if (mark === CLOSE) return ["close", "Close: check your rounding, and round only at the end."];
-    const diagnosis = Replies.diagnosis(trees, key, context);
+    // The search for a diagnosis may use up the attempt's budget. The mark stands without one.
+    const diagnosis = Meaning.orNull(() => Replies.diagnosis(trees, key, context));
     return ["wrong", diagnosis ? `Not yet: ${diagnosis}` : NOT_YET];
   }
 

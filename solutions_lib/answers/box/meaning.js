@@ -4,6 +4,7 @@
 //   arithmetic, "call" and "chain" as they were  ["list", ...items]  ["cases", ...lists]
 const Meaning = (() => {
   const { Unclear } = Reader;
+  const MOST_STEPS = 300000; // Of evaluation, in one attempt. A page of working takes a tenth of them.
   const ONE = ["number", "1"];
   const SIZE = ["size"];
   const ARITHMETIC = ["+", "-", "±", "*", "/", "^", "neg", "%"];
@@ -63,8 +64,8 @@ const Meaning = (() => {
   function withoutDots(tree) {
     const operation = { "+": "sum", "*": "prod", call: ["max", "min"].includes(tree[1]) && tree[1] }[tree[0]];
     const flat = (part) => (part[0] === tree[0] ? [...flat(part[1]), ...flat(part[2])] : [part]);
-    const items = !operation ? [] : tree[0] === "call" ? tree.slice(2) : flat(tree);
-    if (items.at(-2)?.[0] !== "dots") return null;
+    if (!operation || (tree[0] === "call" ? tree.at(-2) : tree[1][2])?.[0] !== "dots") return null;
+    const items = tree[0] === "call" ? tree.slice(2) : flat(tree);
     const term = (place) => Values.replaced(items.at(-1), (part) => part[0] === "sub" && spelling(part[2]) === "n" && ["sub", part[1], place]);
     const isRun = items.length > 2 && items.slice(0, -2).every((item, i) => match(term(["number", `${i + 1}`]), item));
     return isRun ? ["over", operation, ["none"], ["none"], term(["name", "i"])] : null;
@@ -80,8 +81,8 @@ const Meaning = (() => {
 
   class Context {
     /** `symbols` holds the LaTeX of each name, and `points` their values. */
-    constructor(symbols, points, samples) {
-      Object.assign(this, { symbols, points, samples });
+    constructor(symbols, points, samples, budget = { steps: MOST_STEPS }) {
+      Object.assign(this, { symbols, points, samples, budget });
       const names = Object.keys(symbols);
       // E, B and C keep their own meanings: Euler's number, B(a, b) and C(n, k).
       const variants = names.filter((name) => /^[^ebc]$/.test(name)).map(otherCase);
@@ -96,7 +97,7 @@ const Meaning = (() => {
     /** The context with one more name, which has `values` at the points. */
     with(name, values) {
       const latex = this.symbols[name] ?? Writer.nameLatex(name);
-      return new Context({ ...this.symbols, [name]: latex }, this.points.map((point, i) => ({ ...point, [name]: values[i] })), this.samples);
+      return new Context({ ...this.symbols, [name]: latex }, this.points.map((point, i) => ({ ...point, [name]: values[i] })), this.samples, this.budget);
     }
 
     find(spelt) {

@@ -1,7 +1,6 @@
 // The values of a tree from meaning.js at each point of a box. Nothing is run as code.
 const Values = (() => {
   const { Unclear } = Reader;
-  const MOST_TERMS = 20000;
   const LIMIT_STEP = 1e-9;
   const ARITHMETIC = {
     "+": (a, b) => a + b, "-": (a, b) => a - b, "*": (a, b) => a * b, "/": (a, b) => a / b, "^": Math.pow,
@@ -21,11 +20,25 @@ const Values = (() => {
     median: (values) => total([Math.floor, Math.ceil].map((round) => ascending(values)[round((values.length - 1) / 2)])) / 2,
   };
 
+  /** Each attempt has a budget of steps, so that no input keeps the page or the notebook waiting. */
+  function spend(budget, steps) {
+    budget.steps -= steps;
+    if (budget.steps < 0) throw new Unclear("That takes more work than the limit for one attempt. Simplify it, or give fewer lines.");
+  }
+
+  function called(name, operands, budget) {
+    // A special function's series grows with the root of its arguments, and a quantile searches through it.
+    const series = Math.min(Math.sqrt(Math.max(...operands.filter(Number.isFinite).map(Math.abs), 0)), 1e4);
+    spend(budget, name in Math ? 1 : (10 + series) * (name.endsWith("quantile") ? 30 : 1));
+    return NUMERIC[name](...operands);
+  }
+
   function valueAt(tree, point, sample, budget) {
     // `offset` is 0 where a sum counts the observations from 0, as Python does.
     function value(node, indices, offset) {
       const [kind, ...parts] = node;
       const of = (part) => value(part, indices, offset);
+      spend(budget, 1);
       switch (kind) {
         case "number": return Number(parts[0]);
         case "symbol": return point[parts[0]];
@@ -34,7 +47,7 @@ const Values = (() => {
         case "size": return sample.length;
         case "observation": return sample[of(parts[0]) - offset] ?? NaN;
         case "order": return ascending(sample)[of(parts[0]) - 1] ?? NaN;
-        case "call": return NUMERIC[parts[0]](...parts.slice(1).map(of));
+        case "call": return called(parts[0], parts.slice(1).map(of), budget);
         case "over": return REDUCTIONS[parts[0]](terms(parts, indices, offset));
         case "chain": return Number(parts[0].split(" ").every((sign, i) => RELATIONS[sign]?.(of(parts[i + 1]), of(parts[i + 2]))));
         case "cases": return of(parts.find((row) => row[0] === "list" && row.slice(2).every(of))?.[1] ?? ["number", "NaN"]);
@@ -49,7 +62,6 @@ const Values = (() => {
       const [first, last] = [from, to].map((end) => value(end, indices, offset));
       const found = [];
       for (let i = first, sum = 0, negligible = 0; i <= last; i++) {
-        if (--budget.terms < 0) throw new Unclear(`That has more than ${MOST_TERMS.toLocaleString("en")} terms, which is the limit.`);
         found.push(value(term, { ...indices, [index]: i }, Math.min(first, 1)));
         sum += found.at(-1);
         negligible = Math.abs(found.at(-1)) < 1e-17 * Math.abs(sum) ? negligible + 1 : 0;
@@ -71,8 +83,8 @@ const Values = (() => {
   }
 
   /** The values at the context's points. Those in `limits` are rough, since they are limits. */
-  function of(tree, { points, samples }) {
-    const [budget, limits] = [{ terms: MOST_TERMS }, new Set()];
+  function of(tree, { points, samples, budget }) {
+    const limits = new Set();
     const values = points.map((point, i) => {
       const value = valueAt(tree, point, samples[i], budget);
       return Number.isNaN(value) && limits.add(i) ? limitAt(tree, point, samples[i], budget) : value;
