@@ -1,13 +1,12 @@
 """A chapter's records, as they appear in ``answers.json``."""
 
 import re
-from typing import Any
+from typing import cast
 
+from ..answers.schema import Key, Record, ValueKey
 from ..book.chapter import Chapter
 from .execution import Outputs
 from .outputs import records_in
-
-Record = dict[str, Any]
 
 
 def answers_of(number: str, records: list[Record]) -> list[Record]:
@@ -15,9 +14,12 @@ def answers_of(number: str, records: list[Record]) -> list[Record]:
     return [r for r in records if r["exercise"] == number and r["kind"] == "answer"]
 
 
-def unobvious_symbols(key: dict[str, Any]) -> dict[str, str]:
+def unobvious_symbols(key: Key | None) -> dict[str, str]:
     """The LaTeX of each name that needs explaining: theta0 does not, and za does."""
-    symbols = [(name, key["symbols"][name]) for name in key.get("offered", ())]
+    if key is None or "choices" in key:
+        return {}
+    values = cast(ValueKey, key)
+    symbols = [(name, values["symbols"][name]) for name in values["offered"]]
     return {n: tex for n, tex in symbols if re.sub(r"[\\_{}]", "", tex) != n.replace("_", "")}
 
 
@@ -32,4 +34,4 @@ def chapter_records(chapter: Chapter, outputs: Outputs) -> list[Record]:
         for part, heading in exercise.argued.items():
             argued = {"id": f"{exercise.number}{part}.argued", "kind": "argued", "stated": heading}
             records.append(argued | place | {"part": part, "evidence": [], "simulations": []})
-    return records
+    return cast(list[Record], records)  # They come from the outputs' JSON.

@@ -4,8 +4,9 @@ import re
 
 from docutils import nodes
 
+from ..answers.schema import Record
 from ..book.chapter import Exercise
-from ..run.results import Record, answers_of, unobvious_symbols
+from ..run.results import answers_of, unobvious_symbols
 from .nodes import AnswerBox, Attempt, Glossary, Prompt, Tick
 
 
@@ -53,7 +54,7 @@ def attempt(exercise: Exercise, letter: str, records: list[Record], question: st
     name = part_name(exercise, letter)
     panel = Attempt()
     for record in _answers(exercise, letter, records):
-        asked = f" {question}" if "choices" in record["key"] else ""
+        asked = f" {question}" if record["choices"] else ""
         panel += _box(record, f"{name}.{asked} {spoken(record['label'])}")
     if tick := _tick_id(exercise, letter, records):
         panel += Tick(result=tick, name=name)

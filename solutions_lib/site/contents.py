@@ -6,10 +6,10 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.errors import SphinxError
 
+from ..answers.schema import Record
 from ..book.chapter import Chapter
 from ..book.proofreading.report import Report
 from ..book.source import Book
-from ..run.results import Record
 
 
 class FailedChecksError(SphinxError):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from docutils import nodes
 
+from ..answers.schema import Record
 from ..book.chapter import Cell, Chapter, Exercise, anchor
-from ..run.results import Record
 from .boxes import attempt, part_name, spoken
 from .nodes import ChapterTools, Fold, Folds, Part
 from .pages import CELL_MARK

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ..answers.schema import Record
 from ..book.chapter import LINK, Cell, Chapter, Exercise, Part
 from ..book.givens import givens_of
 from ..run.cell_labels import Label, givens_digest, names_changed_by
 from ..run.editions import edition
 from ..run.execution import Outputs
 from ..run.outputs import Output
-from ..run.results import Record, answers_of, chapter_records, unobvious_symbols
+from ..run.results import answers_of, chapter_records, unobvious_symbols
 from .links import LABEL, cell_id, exercise_labels
 from .pages import code_cell, markdown_cell, notebook
 

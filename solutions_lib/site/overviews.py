@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from ..answers.false_alarms import EXACTLY_TESTED, LEVEL, LEVEL_FOR_A_MEAN
+from ..answers.schema import Record
 from ..book.chapter import Chapter, Exercise, anchor
 from ..book.proofreading.report import Fate
-from ..run.results import Record
 from .contents import Contents
 
 PLACEHOLDER = re.compile(r"<!-- generated: ([\w-]+)(?: ([\w-]+))? -->")
