@@ -25,7 +25,6 @@ unchecked_text:
   - 14-multiparameter-information
   - 16-consistency-of-the-mle
   - 17-asymptotic-normality
-  - 22-neyman-pearson
   - 23-likelihood-ratio-tests
   - 25-confidence-intervals
   - 26-priors-and-posteriors
