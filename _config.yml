@@ -30,6 +30,5 @@ unchecked_text:
   - 26-priors-and-posteriors
   - 28-credible-intervals
   - 31-exponential-model
-  - check-your-own-problem
   - review
   - worked-mle

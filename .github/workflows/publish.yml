@@ -27,7 +27,7 @@ jobs:
       - run: make book
       - run: make test
       - name: Plant mistakes in the whole book
-        run: .venv/bin/solutions mutate
+        run: .venv/bin/solutions mutate --strict
       - name: Reproduce the outputs of the solved notebooks
         run: .venv/bin/pytest --nbval _build/html/notebooks/solved
       - name: Use the installed wheel, in JupyterLab too

@@ -126,7 +126,15 @@ def test_a_line_that_is_false_on_purpose(waits):
     "text",
     [
         *(r"$9.0\%$", "30%", "$0.300$", "$z_{0.7}$", r"$9.0 \times 10^{-2}$", "$1 - 0.3 = 0.7$"),
-        *("Exercises 2.2 and 4.4", "[5.3](#x)", "W.1", "Section 2.4", "Theorem 3", "Take $k = 7$"),
+        *(
+            "Exercises 2.2 and 4.4",
+            "[5.3](#x)",
+            "W.1",
+            "Section 2.4",
+            "Theorem 3",
+            "(Rao, 1973)",
+            "Take $k = 7$",
+        ),
     ],
 )
 def test_numbers_with_a_source(mini, text):

@@ -23,7 +23,8 @@ _ITEM = r"\(?(?:\w+(?:\.\d+)+|\d+)\)?(?:\(?[a-z]\)|[a-z]\b)?"
 _NOT_A_QUANTITY = re.compile(
     rf"(?:\b(?:{_NUMBERED})s?|§)[\s~]*\[?{_ITEM}\]?(?:(?:,? and|,? or|,| to|[-–])\s*\[?{_ITEM}\]?)*"
     r"|\]\([^()\s]*\)|\[\w+\.\d+(?:\([a-z]\))?\]|^\s*#+ +[\w.]*\d[.:]?"
-    r"|^\s*\d+\. |\b[A-Z]+\.?\d+\b|\b\d+(?:st|nd|rd|th)\b",
+    r"|^\s*\d+\. |\b[A-Z]+\.?\d+\b|\b\d+(?:st|nd|rd|th)\b"
+    r"|(?:[,(] ?|\b(?:in|from|to|since) )(?:1[6-9]|20)\d\d(?=[,.)]| to | \()",  # A year.
     re.I | re.M,
 )
 _DIGITS = re.compile(
