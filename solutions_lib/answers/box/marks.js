@@ -74,7 +74,7 @@ const Marks = (() => {
     const [values, truth] = [Values.of(tree, context), entry.values.map(Number)];
     if (placesOf(tree) === null ? agree(values, truth) : truth.every((value) => isNear(values[0], value, EXACT))) return RIGHT;
     if (isConstant(truth) && isConstant(values)) return markNumber(values[0], tree, truth[0], entry);
-    const isRough = Values.holds(tree, (part) => isDecimal(part) || /quantile/.test(part[1]));
+    const isRough = Values.holds(tree, (part) => isDecimal(part) || (part[0] === "call" && part[1].endsWith("quantile")));
     return isRough && values.every((value, i) => isNear(value, truth[i], ROUNDED_CONSTANT)) ? CLOSE : WRONG;
   }
 
