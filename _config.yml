@@ -27,7 +27,6 @@ unchecked_text:
   - 17-asymptotic-normality
   - 23-likelihood-ratio-tests
   - 25-confidence-intervals
-  - 26-priors-and-posteriors
   - 28-credible-intervals
   - 31-exponential-model
   - review
