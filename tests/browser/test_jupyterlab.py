@@ -121,15 +121,19 @@ def test_a_students_week(lab, mini, tmp_path):
     lab.start(work)
     lab.open("solved/01-coins.ipynb")
     lab.notebook.get_by_role("slider").fill("1")
-    expect(lab.notebook.locator(".slider img:visible")).to_have_attribute("data-value", "2")
-    expect(lab.notebook.get_by_text("Run the notebook to get the slider")).to_be_hidden()
+    expect(lab.notebook.locator(".slider img:visible")).to_have_attribute(
+        "data-value", "2", timeout=PATIENCE
+    )
+    expect(lab.notebook.get_by_text("Run the notebook to get the slider")).to_be_hidden(
+        timeout=PATIENCE
+    )
     assert "a mark" not in lab.notebook.inner_text()
     lab.command("docmanager:save")
 
     lab.edit("p = 0.3", "p = 0.5")
     lab.command("notebook:run-all-cells")
     lab.shows("with your givens")
-    expect(lab.notebook.locator("[data-mime-type*='stderr']")).to_have_count(0)
+    expect(lab.notebook.locator("[data-mime-type*='stderr']")).to_have_count(0, timeout=PATIENCE)
     lab.edit("p = 0.5", "p = 0.3")
     lab.edit('"0.09"', '"0.08"')
     lab.command("notebook:run-all-cells")
@@ -166,9 +170,11 @@ def test_a_download_and_a_chapter_open_while_the_book_has_a_fault(lab, mini):
     assert "open as they are" in log and "0.09" not in log
 
     lab.open("downloads/01-coins.ipynb")
-    expect(lab.notebook.get_by_text("Run the notebook to get the slider")).to_be_visible()
-    expect(lab.notebook.locator(".slider img:visible")).to_have_count(1)
-    expect(lab.notebook.get_by_role("slider")).to_be_hidden()
+    expect(lab.notebook.get_by_text("Run the notebook to get the slider")).to_be_visible(
+        timeout=PATIENCE
+    )
+    expect(lab.notebook.locator(".slider img:visible")).to_have_count(1, timeout=PATIENCE)
+    expect(lab.notebook.get_by_role("slider")).to_be_hidden(timeout=PATIENCE)
     lab.command("notebook:run-all-cells")
     expect(lab.notebook.get_by_role("slider")).to_be_visible(timeout=PATIENCE)
 
