@@ -189,7 +189,8 @@ const Grammar = (() => {
 
     /** A subscript after a power, as in χ²₁, or after a bracket: its limits, or an entry. */
     lowered(tree) {
-      if (tree[0] === "^" && NAMED.has(tree[1][0])) return ["^", this.subscripted(tree[1]), tree[2]];
+      const isBracketed = this.tokens[this.at - 2].value === ")"; // (I^{-1})_{22} is an entry of the inverse.
+      if (tree[0] === "^" && NAMED.has(tree[1][0]) && !isBracketed) return ["^", this.subscripted(tree[1]), tree[2]];
       const low = this.script();
       return this.take("^") ? ["between", tree, low, this.script()] : ["sub", tree, low];
     }

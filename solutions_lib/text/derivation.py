@@ -236,7 +236,8 @@ class Derivation:
         """A confirmed formula for an MLE or a conditional mean is quicker and finer to use."""
         glossary = self.glossary
         is_conditional = any(
-            node[0] == "given" for node in trees.walk(glossary.values.get(left, trees.NONE))
+            node[0] == "apply" and node[-1][0] == "given"
+            for node in trees.walk(glossary.values.get(left, trees.NONE))
         )
         is_general = all(
             statement.is_inequality for statement in assumed

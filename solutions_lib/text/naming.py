@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..formulas.reading import Tree
-from . import trees
+from . import matrices, trees
 from .evaluation import signature
 from .glossary import AVERAGES, Function, Glossary, Span
 from .statements import Statement
@@ -23,7 +23,7 @@ def _is_taken(glossary: Glossary, call: Tree) -> bool:
     key, head = signature(call)[0], trees.without_primes(call[1])
     if head in glossary.functions or key in glossary.functions:
         return key in glossary.functions or key == call[1]
-    if letter(head) in (*AVERAGES, "phi", "Phi"):
+    if letter(head) in (*AVERAGES, *matrices.FUNCTIONS, "phi", "Phi"):
         return True
     is_other_density = letter(head) == "f" and head[0] == "sub" and not letter(head[2]).isupper()
     return glossary.is_of_the_model(head) and key == call[1] and not is_other_density

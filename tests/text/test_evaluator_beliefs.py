@@ -40,3 +40,8 @@ def test_a_prior_leaves_the_means_of_statistics_alone():
 @pytest.mark.parametrize(("interval", "status"), [("[-1, 3]", "holds"), ("[-3, 1]", "fails")])
 def test_a_set_is_compared_by_its_members(interval, status):
     assert verify("H = \\{u \\mid (u - 1)^2 \\le 4\\}\nH = " + interval).status == status
+
+
+def test_a_set_keeps_its_definition_after_it_is_found_to_be_an_interval():
+    text = "H = \\{u \\mid |u| \\le |a|\\}\nH = [-|a|, |a|]\nH = \\{u \\mid u^2 \\le a^2\\}"
+    assert verify(text).status == "holds"

@@ -74,9 +74,10 @@ class Quantities:
 def _inside(tree: Tree, line: int) -> Iterator[Number]:
     """Each number that is written within a formula."""
     if trees.literal(tree) is None and not trees.is_named(tree):
-        yield from (number for part in trees.parts(tree) for number in _inside(part, line))
+        parts = [tree[1]] if tree[0] == "sub" else trees.parts(tree)  # An index is no quantity.
+        yield from (number for part in parts for number in _inside(part, line))
         return
-    use = Use.QUANTILE if trees.letter(tree) in ("z", "t", "chi") else Use.STATED
+    use = Use.QUANTILE if trees.letter(tree) in ("z", "t", "chi", "q") else Use.STATED
     is_general = tree[0] == "sub" and any(trees.names_in(tree[2]))
     for digits in trees.literals_in(tree):
         if is_general and digits == 2:  # It halves a level that has no number, as in z_{α/2}.
