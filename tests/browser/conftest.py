@@ -4,10 +4,12 @@ import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from solutions_lib.book.source import BookError
 from solutions_lib.export.browser import find_browser
+
+expect.set_options(timeout=30_000)  # A busy machine can take many seconds to open a page.
 
 
 @pytest.fixture(scope="session")
