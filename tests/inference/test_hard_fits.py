@@ -123,6 +123,13 @@ def test_a_gamma_law_that_is_almost_normal(offset):
     assert families.gamma.method_of_moments(data).estimate["alpha"] == pytest.approx(shape)
 
 
+def test_the_same_by_shape_and_scale():
+    samples = 1e8 + np.random.default_rng(0).normal(size=(12, 10))
+    fit, shapes = families.gamma_by_scale.fit_many(samples), 1e16 / samples.var(axis=1)
+    assert fit.estimate["alpha"] == pytest.approx(shapes, rel=1e-5)
+    assert fit.se["alpha"] == pytest.approx(shapes * math.sqrt(2 / 10), rel=1e-5)
+
+
 def test_one_such_sample_among_many():
     samples = np.array([[1, 2, 4.0], [1e8, 1e8 + 1, 1e8 + 3], [3, 3, 3]])
     many = families.gamma.fit_many(samples)

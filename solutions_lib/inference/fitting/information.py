@@ -13,7 +13,7 @@ from ..density import Density
 from ..law import Law
 from .likelihood import Likelihood
 from .regularity import is_regular
-from .second_looks import precise_likelihood
+from .second_looks import precise_derivatives, precise_likelihood
 from .terms import Function
 from .verdict import Maxima, Status
 
@@ -72,9 +72,12 @@ def _precise_information(likelihood: Likelihood, theta: Array) -> Information:
     precise = precise_likelihood(likelihood)
     assert precise is not None
     with precise.working_precision():
-        surface = precise.surface(list(theta), 0)
-        matrix = [[-likelihood.total * entry for entry in row] for row in surface.hessian]
-        lower, pivots, _ = factorise(matrix, surface.rounding)
+        _, curvature, stretches = precise_derivatives(precise, theta, range(len(theta)))
+        matrix = [
+            [likelihood.total * entry / stretches[i] / stretches[j] for j, entry in enumerate(row)]
+            for i, row in enumerate(curvature)
+        ]
+        lower, pivots, _ = factorise(matrix)
     return Information([list(map(np.float64, row)) for row in lower], list(map(np.float64, pivots)))
 
 

@@ -1,5 +1,7 @@
 """Where the search's best climb is not the last word: a moving support, rounding, and ridges."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...numerics.expressions import Array
@@ -8,14 +10,17 @@ from ...numerics.newton import (
     MAX_NOISE,
     NEAR_GAIN,
     PLATEAU_NOISE,
+    Axis,
     Climbs,
     Matrix,
+    Vector,
     dot,
     factorise,
+    on_scales,
     substitute,
 )
 from .kinks import from_kinks
-from .likelihood import Likelihood, PreciseLikelihood
+from .likelihood import PRECISE_ROUNDING, Likelihood, PreciseLikelihood
 from .search import Search
 from .terrain import Terrain, highest, picked
 from .verdict import DISTINCT, Maxima, Status, best_and_rival, judge
@@ -77,7 +82,7 @@ def with_doubts_settled(terrain: Terrain, best: Climbs, maxima: Maxima) -> None:
     if is_doubtful.any():
         is_doubtful &= (best.noise[:, 0] > MAX_NOISE) | (maxima.status == Status.NOT_FOUND)
     if terrain.likelihood.groups[0].covariates and len(terrain.free) > 1:
-        curvature = _curvature(terrain, best.hessian[..., 0])
+        curvature = [[-best.hessian[i, j, :, 0] for j in terrain.free] for i in terrain.free]
         is_doubtful |= ~best.drift[..., 0].any(axis=0) & ~factorise(curvature, WELL_CONDITIONED)[2]
     for row in is_doubtful.nonzero()[0].tolist():
         if not np.isfinite([best.height[row, 0], *best.hessian[..., row, 0].flat]).all():
@@ -98,11 +103,9 @@ def _in_extended_precision(terrain: Terrain, start: Array) -> Maxima | None:
         return None
     with precise.working_precision():
         best = terrain.with_likelihood(precise).climb(start)
-        surface = precise.surface(list(best.point[:, 0, 0]), 0)
+        slope, curvature, _ = precise_derivatives(precise, best.point[:, 0, 0], terrain.free)
         # With half the digits to spare, a ridge cannot pass for a peak.
-        curvature = _curvature(terrain, surface.hessian)
-        lower, pivots, is_definite = factorise(curvature, surface.rounding**0.5)
-        slope = [surface.gradient[i] for i in terrain.free]
+        lower, pivots, is_definite = factorise(curvature, PRECISE_ROUNDING**0.5)
         is_level = is_definite and dot(slope, substitute(lower, pivots, slope)) < NEAR_GAIN
     if not (best.settled.all() and is_level):
         best.settled[:] = False
@@ -110,6 +113,19 @@ def _in_extended_precision(terrain: Terrain, start: Array) -> Maxima | None:
     found = judge(terrain, best, None)
     found.is_precise[:] = True
     return found
+
+
+def precise_derivatives(
+    precise: PreciseLikelihood, theta: Array, free: Sequence[int]
+) -> tuple[Vector, Matrix, Vector]:
+    """The slope and the curvature on the parameters' log scales, and the stretch of each scale.
+
+    A point made of floats lies beside a narrow ridge, where any bend of the ridge would count as
+    curvature. The usual ridges are straight on these scales.
+    """
+    axes, point = [Axis(*ends) for ends in precise.coordinates.ranges[..., 0].T], list(theta)
+    slope, curvature = on_scales(axes, free, point, precise.surface(point, 0))
+    return slope, curvature, [axes[i].stretch(point[i])[0] for i in free]
 
 
 def precise_likelihood(likelihood: Likelihood) -> PreciseLikelihood | None:
@@ -133,7 +149,3 @@ def _along_ridge(terrain: Terrain, top: Array, hessian: Array) -> Maxima:
     starts = top.repeat(2, axis=2)
     starts[free, 0, 1] += 4 * DISTINCT * scales * flattest / np.abs(flattest).max()
     return judge(terrain, *best_and_rival(terrain, terrain.climb(starts)))
-
-
-def _curvature(terrain: Terrain, hessian: Array | Matrix) -> Matrix:
-    return [[-hessian[i][j] for j in terrain.free] for i in terrain.free]
