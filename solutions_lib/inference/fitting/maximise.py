@@ -13,7 +13,7 @@ from .second_looks import with_doubts_settled, with_peaks_inside
 from .verdict import Maxima, best_and_rival, judge
 
 # Values in a batch of samples. More would leave the processor's cache; fewer, waste NumPy's calls.
-BATCH_OF_DATA, BATCH_OF_STATISTICS, BATCH_WITH_KINKS = 30_000, 150_000, 4000
+BATCH_OF_DATA, BATCH_OF_STATISTICS, BATCH_WITH_KINKS = 30_000, 300_000, 4000
 
 
 @np.errstate(all="ignore")
