@@ -21,7 +21,6 @@ unchecked_text:
   - 08-sufficiency
   - 10-rao-blackwell
   - 11-fisher-information
-  - 13-cramer-rao
   - 16-consistency-of-the-mle
   - 17-asymptotic-normality
   - 23-likelihood-ratio-tests
