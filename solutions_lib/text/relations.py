@@ -60,6 +60,8 @@ def _without_dots(tree: Tree) -> tuple[Tree, Tree] | None:
     if tree[0] in "+-" and tree[2] == DOTS:
         kept = tree[1]
         return kept, kept[1] if kept[0] in "+-" else ZERO
+    if tree[0] == "+" and tree[1][0] == "+" and tree[1][2] == DOTS:
+        return None  # A last term follows the dots, so the sum is finite.
     for place, part in enumerate(tree):
         if isinstance(part, tuple) and (pair := _without_dots(part)):
             first, second = ((*tree[:place], new, *tree[place + 1 :]) for new in pair)
