@@ -2,6 +2,7 @@
 
 import functools
 import math
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Rational
@@ -190,6 +191,11 @@ class Claim:
             self._trials.scale(entry.tree) if expression.free_symbols else 0.0
             for entry, expression in zip(stated.entries, expressions, strict=True)
         ]
+        columns = zip(*(found for _, found in findings), strict=True)
+        is_zero = [
+            expression == 0 and rounding.are_residues(column)
+            for expression, column in zip(expressions, columns, strict=True)
+        ]
         for trial, found in findings:
             if any(map(math.isnan, found)):
                 raise ValueError(
@@ -197,7 +203,8 @@ class Claim:
                     + ". If the result does not hold there, say so with where=" * bool(trial.point)
                 )
             values = [value_at(expression, trial.point) for expression in expressions]
-            if not all(map(_agrees, stated.entries, values, found, scales)):
+            agreements = map(_agrees, stated.entries, values, found, scales)
+            if not all(map(operator.or_, is_zero, agreements)):
                 return trial, values, found
         return None
 

@@ -1,6 +1,7 @@
 """When a written number agrees with a computed one."""
 
 import math
+from collections.abc import Sequence
 from decimal import Decimal
 
 # An exact value must match to seven digits, which numerical evidence reaches with room to spare.
@@ -39,6 +40,15 @@ def is_residue(found: float) -> bool:
     as a far tail's probability, has all 53 bits.
     """
     return abs(found) <= _CANCELLATION and math.ldexp(found, 70).is_integer()
+
+
+def are_residues(found: Sequence[float]) -> bool:
+    """Whether a function is zero at its points.
+
+    A residue that was then multiplied has all its bits again, so one plain residue vouches for
+    the others of its size.
+    """
+    return any(map(is_residue, found)) and all(abs(value) <= _CANCELLATION for value in found)
 
 
 def noise(scale: float) -> float:

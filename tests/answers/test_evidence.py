@@ -51,6 +51,10 @@ def test_values_of_any_size_pass(stated, found):
     answer("a", "p", stated, exact=found)
 
 
+def test_a_function_that_cancels_is_zero():
+    answer("a", "p", "0", exact=lambda theta: (math.sqrt(theta) ** 2 - theta) / theta)
+
+
 def test_a_tiny_function_is_not_zero():
     with pytest.raises(DisagreementError):
         answer("a", "p", "0", exact=lambda n: TAIL(7 + n))
