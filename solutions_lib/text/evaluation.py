@@ -117,7 +117,9 @@ def _named(world: World, tree: Tree) -> Value:
     glossary = world.glossary
     if tree in world.bound:
         return world.bound[tree]
-    if tree == name("x") and model_values.given_data(world) is not None:
+    if tree == name("x") and (
+        model_values.is_vector(glossary) or model_values.given_data(world) is not None
+    ):
         return model_values.of_the_sample(world, tree)
     is_random_now = world.sample is not None and glossary.is_of_the_sample(tree)
     if (formula := glossary.formula_of(tree)) and not is_random_now:
@@ -279,6 +281,11 @@ def _holds(world: World, left: Tree, sign: str, right: Tree) -> Value:
         else:
             raise UndecidedError("the only sets that it knows are intervals and lists")
         return np.logical_xor(inside, sign == "∉")
+    if sign == "=" and left == name("X") and model_values.is_vector(world.glossary):
+        first, second = (model_values.coordinates(world, side) for side in (left, right))
+        if len(first) != len(second):
+            raise UndecidedError("the two samples have different sizes")
+        return functools.reduce(np.logical_and, map(np.equal, first, second))
     a, b = world.value(left), world.value(right)
     if isinstance(a, Matrix) or isinstance(b, Matrix) or sign not in "=≠<>≤≥":
         raise UndecidedError(f"{sign} cannot be part of a condition here")

@@ -52,7 +52,8 @@ def law_of(world: World) -> Law:
 def given_data(world: World) -> Any:
     """The observations, if the text has said what they are."""
     formula = world.glossary.values.get(_DATA)
-    data = world.value(formula) if formula and formula[0] in ("code", "list") else None
+    is_listed = formula and formula[0] in ("code", "list") and trees.DOTS not in formula
+    data = world.value(formula) if formula and is_listed else None
     return matrices.plain(data) if isinstance(data, Matrix) else None
 
 
@@ -131,6 +132,21 @@ def observations(world: World) -> list[Value]:
     return [read(world, Quantity("observation", i + 1)) for i in range(sample_of(world).size)]
 
 
+def is_vector(glossary: Glossary) -> bool:
+    """Whether the text has said that x = (x₁, …, xₙ), so that x and X name the whole sample."""
+    return trees.DOTS in glossary.values.get(_DATA, trees.NONE)
+
+
+def coordinates(world: World, tree: Tree) -> list[Value]:
+    """The entries of a sample that is written as one name or as a list; else the one value."""
+    if tree[0] == "observed":
+        return coordinates(replace(world, sample=None), tree[1])
+    if tree in (_DATA, name("X")) or tree in world.bound:
+        is_whole = is_vector(world.glossary) and tree not in world.bound
+        return observations(world) if is_whole else [world.value(tree)]
+    return [world.value(entry) for entry in _spread(world.glossary, [tree])]
+
+
 def _numeric(world: World, formula: sp.Expr, x: Value, values: Mapping[str, Value]) -> Any:
     """log|formula| and formula."""
     return density_of(model_of(world)).evaluate(formula, sp.S.Zero, np.asarray(x, float), values)
@@ -206,7 +222,12 @@ def log_joint_density(world: World, arguments: Sequence[Tree]) -> Value:
     elif points[-1] in world.glossary.unknowns and len(points) > 1:
         points, setting = points[:1], points[1:]
     values = _set_by(world, setting)[1]
-    xs = observations(world) if trees.DOTS in points else [world.value(point) for point in points]
+    if trees.DOTS not in points:
+        xs = [x for point in points for x in coordinates(world, point)]
+    elif world.glossary.is_of_the_sample(points[0]):
+        xs = observations(world)
+    else:
+        raise UndecidedError("dots stand for the sample; give another one as a list")
     return sum(log_density(world, x, values) for x in xs)
 
 

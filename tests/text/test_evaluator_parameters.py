@@ -1,4 +1,4 @@
-"""The ways in which a text sets a model's parameters."""
+"""Names that stand for several parameters, or for a whole sample."""
 
 import pytest
 
@@ -16,3 +16,22 @@ from solutions_lib import families, verify
 )
 def test_a_list_sets_all_the_parameters(claim, status):
     assert verify(claim, families.normal, where=r"\theta = (1, 2)").status == status
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        (r"f(x; \theta) = \theta^{n\bar x} (1 - \theta)^{n - n\bar x}", "holds"),
+        (r"f(x; \theta) = \theta^{x_1} (1 - \theta)^{1 - x_1}", "fails"),
+        (r"P(X = x) = L(\theta)", "holds"),
+        (r"P(X = x) = f(x_1; \theta)", "fails"),
+        (r"P(X = (1, 0, 1)) = \theta^2 (1 - \theta)", "holds"),
+        (r"P(X = (1, 0)) = \theta (1 - \theta)", "undecided"),
+        (r"f(y; \theta) = \theta (1 - \theta)^2", "holds"),
+        (r"f(y; \theta) = f(x; \theta)", "fails"),
+        (r"f(u_1, \dots, u_n; \theta) = L(\theta)", "undecided"),
+    ],
+)
+def test_one_name_may_stand_for_a_whole_sample(claim, status):
+    where = r"n = 3, x = (x_1, \dots, x_n), y = (0, 0, 1)"
+    assert verify(claim, families.bernoulli, where=where).status == status
