@@ -185,7 +185,7 @@ def _slots(world: World, arguments: Sequence[Tree]) -> list[str]:
             ),
             "",
         )
-        for a in arguments
+        for a in (a[1] if a[0] == "^" else a for a in arguments)  # σ² names σ.
     ]
     others = (p for p in names if p not in named)
     return [p or next(others) for p in named]

@@ -35,3 +35,7 @@ def test_a_list_sets_all_the_parameters(claim, status):
 def test_one_name_may_stand_for_a_whole_sample(claim, status):
     where = r"n = 3, x = (x_1, \dots, x_n), y = (0, 0, 1)"
     assert verify(claim, families.bernoulli, where=where).status == status
+
+
+def test_a_variance_alone_sets_the_deviation_and_not_the_mean():
+    assert verify(r"\ell(\sigma^2) = \ell(\mu, \sigma^2)", families.normal).status == "holds"
