@@ -112,6 +112,12 @@ class Model:
         """Return the density and its support, in LaTeX."""
         low, high = map(sp.latex, self.support)
         where = rf"x = {low}, \dots, {high}" if self.discrete else rf"{low} < x < {high}"
+        if self.discrete and self.support[1].is_infinite and self.support[0].is_number:
+            where = (
+                rf"x = {low}, {sp.latex(self.support[0] + 1)}, \dots"
+                if self.support[0].is_finite
+                else r"x \in \mathbb{Z}"
+            )
         if self.discrete and self.support == (0, 1):
             where = "x = 0, 1"
         if self._density.points is not None:

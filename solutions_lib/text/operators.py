@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from .trees import DOTS, NONE, SIZE, name
 from .world import UndecidedError, UndefinedError, Value, World
 
 MOST_TERMS = 3000
+_SIZES_THAT_CAN_BE_SAMPLED = (4, 8, 16, 32)
 _OBSERVATIONS = (name("x"), name("X"))
 
 
@@ -134,11 +135,19 @@ def _as_one_quantity(world: World, below: Tree, above: Tree, body: Tree) -> Valu
 
 
 def limit(world: World, variable: Tree, target: Tree, body: Tree) -> Value:
+    def towards(here: World, values: Sequence[float]) -> float:
+        worlds = (here.binding({variable: np.float64(value)}) for value in values)
+        return calculus.limit(here, (functools.partial(term.scalar, body) for term in worlds))
+
     def compute(here: World) -> float:
         goal = here.scalar(target)
         values = calculus.approach(goal, from_below=goal == here.glossary.span(variable).high)
-        worlds = (here.binding({variable: np.float64(value)}) for value in values)
-        return calculus.limit(here, (functools.partial(term.scalar, body) for term in worlds))
+        try:
+            return towards(here, values)
+        except UndefinedError:
+            if variable != SIZE:
+                raise
+            return towards(here, _SIZES_THAT_CAN_BE_SAMPLED)
 
     return world.node_by_node(compute)
 
