@@ -18,7 +18,6 @@ sphinx:
 unchecked_text:
   - 01-statistical-models
   - 04-likelihood-and-moments
-  - 08-sufficiency
   - 10-rao-blackwell
   - 11-fisher-information
   - 16-consistency-of-the-mle
