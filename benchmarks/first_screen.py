@@ -53,7 +53,7 @@ def main() -> None:
         with built_site(Book.find()) as built:
             site = shutil.copytree(built, Path(folder) / "site")
         texts = {page: page.read_text("utf-8") for page in site.glob("chapters/*.html")}
-        heaviest = max(texts, key=lambda page: texts[page].count('class="math'))
+        heaviest = max(texts, key=lambda page: texts[page].count("math notranslate"))
         stock = re.sub(r"<script[^>]*typeset\.js[^>]*></script>", "", texts[heaviest])
         # MathJax as it comes: its usual, smaller bundle, which typesets the whole page.
         stock = re.sub(r"window\.MathJax = .*(?=</script>)", f"window.MathJax = {STOCK}", stock)
@@ -62,7 +62,7 @@ def main() -> None:
         stock = stock.replace("tex-chtml-full.js", "tex-chtml.js")
         shutil.copy(mathjax_folder() / "tex-chtml.js", site / "_static" / "mathjax")
         heaviest.with_name("stock.html").write_text(stock, "utf-8")
-        print(heaviest.name, "has", texts[heaviest].count('class="math'), "formulas")
+        print(heaviest.name, "has", texts[heaviest].count("math notranslate"), "formulas")
 
         server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=site))
         threading.Thread(target=server.serve_forever, daemon=True).start()
