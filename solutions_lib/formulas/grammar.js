@@ -227,7 +227,8 @@ const Grammar = (() => {
     }
 
     isFunction(tree) {
-      if (tree[0] === "prime" || tree[1] === "inverse" || this.options.callables.some((known) => same(known, tree))) return true;
+      const isKnown = (known) => same(known, tree) || (tree[0] === "sub" && same(known, ["family", tree[1]]));
+      if (tree[0] === "prime" || tree[1] === "inverse" || this.options.callables.some(isKnown)) return true;
       const name = root(tree);
       return !this.options.names.includes(name) && (Tokens.STATISTICS.has(name) || ["Phi", "Gamma", "ell"].includes(name));
     }

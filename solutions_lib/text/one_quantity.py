@@ -26,6 +26,7 @@ _BELOW, _ABOVE = special.ndtr(SCORES), special.ndtr(-SCORES)
 _GOOD_ENOUGH = 1e-6  # The relative error up to which the fixed nodes are accepted.
 _TABLE_ERROR = 1e-10  # The relative error of a law's quantiles.
 _ADAPTIVE_ERROR = 1e-8
+_ONE_POINT = 3e-11  # Only a tie, as in X = θ, holds on a stretch of this relative width.
 _SUBDIVISIONS, _ROUNDS = 256, 5
 
 
@@ -61,6 +62,8 @@ class Distribution:
         below, above = self.tails(high)
         below, above = np.r_[0, below, 1], np.r_[1, above, 0]
         masses = np.where(below[1:] < 0.5, np.diff(below), -np.diff(above))
+        edges = np.r_[self.nodes[0], high, self.nodes[-1]]
+        masses[np.diff(edges) <= _ONE_POINT * np.abs(edges[1:])] = 0
         value = masses[int(1 - values[0]) :: 2].sum()
         return value, _ADAPTIVE_ERROR * value
 

@@ -176,6 +176,7 @@ def clauses_of(text: str, glossary: Glossary, latex: bool) -> tuple[Clause, ...]
     callables |= {trees.base(key) for key in callables if "given" in trees.accents(key)}
     standard = {"P", "f", "F", "L", "I", "phi"} - names if glossary.model else {"P"}
     names -= {trees.letter(key) for key in callables}
+    callables |= {key for key in glossary.functions if key[0] == "family"}  # g_k for every k.
     for law, statistic in re.findall(r"([fF])_\{?([A-Z])", text):  # f_T(v/2) is no product.
         callables |= {("sub", name(law), name(statistic))} if law in standard else set()
     return read_clauses(
