@@ -16,9 +16,7 @@ sphinx:
 
 # Chapters whose text is not checked yet.
 unchecked_text:
-  - 01-statistical-models
   - 04-likelihood-and-moments
-  - 10-rao-blackwell
   - 11-fisher-information
   - 16-consistency-of-the-mle
   - 17-asymptotic-normality
