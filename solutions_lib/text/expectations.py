@@ -228,22 +228,33 @@ def _target(world: World, estimator: Tree) -> Tree:
     return name(next(iter(own)))
 
 
-def _under(world: World, head: Tree) -> World:
+def _under(world: World, head: Tree, operands: Tree) -> tuple[World, Tree]:
     """E_θ₀ is the mean under that value. E_θ is the mean under the current one."""
     if head[0] != "sub":
-        return world
+        return world, operands
     index, own = head[2], [name(p) for p in model_values.model_of(world).parameters]
     if index[0] == "chain" and index[1] == "=":
-        return world.binding({index[2]: world.value(index[3])})
+        return world.binding({index[2]: world.value(index[3])}), operands
     if index in own or index[0] == "list" or any(index in world.glossary.mentions(p) for p in own):
-        return world
+        return world, operands
     if trees.is_named(index) and set(own) & world.glossary.mentions(index):
-        return world
+        return world, operands
     if index[0] == "number" and index[1] in ("0", "1"):
         index = ("sub", own[0], index)
-    return replace(
-        world, glossary=world.glossary.with_values({own[0]: trees.number(world.scalar(index))})
-    )
+    truth, on_trial = world.scalar(index), name("candidate")
+    bound = {own[0]: np.float64(truth)} if own[0] in world.bound else {}
+    # In E_θ₀[log f(X; θ)], only the law moves to θ₀: the written θ keeps its value.
+    if (renamed := _renamed(operands, own[0], on_trial)) != operands:
+        bound[on_trial] = world.value(own[0])
+    glossary = world.glossary.with_values({own[0]: trees.number(truth)})
+    return world.binding(bound, glossary=glossary), renamed
+
+
+def _renamed(tree: Tree, old: Tree, new: Tree) -> Tree:
+    """θ₀ and θ̂ are names of their own, and ∂/∂θ must still move the model."""
+    if trees.is_named(tree) or tree[0] == "derivative":
+        return new if tree == old else tree
+    return trees.rebuilt(tree, lambda part: _renamed(part, old, new))
 
 
 def expectation(world: World, head: Tree, arguments: Sequence[Tree]) -> Value:
@@ -251,8 +262,8 @@ def expectation(world: World, head: Tree, arguments: Sequence[Tree]) -> Value:
     kind, conditions = trees.letter(head), list[Tree]()
     if head[0] == "sub":
         model_values.observed(world)  # The data must not come from the law that is set here.
-    world = _under(world, head)
-    items = _with_observed(world.glossary, ("list", "", *arguments))[2:]
+    world, operands = _under(world, head, ("list", "", *arguments))
+    items = _with_observed(world.glossary, operands)[2:]
     if items[0][0] == "given":
         items, conditions = items[0][2][2:], list(items[0][3][2:])
     if kind == "P":
