@@ -46,7 +46,8 @@ def named_law(world: World, tree: Tree) -> Law:
             family = head.title()
         case ("call", "binomial", *arguments):
             family = "Binomial"
-        case ("apply", ("name", family), *arguments):
+        # The reader takes Poisson(nλ) for a product.
+        case ("apply" | "*", ("name", family), *arguments):
             pass
         case _:
             family, arguments = "", []

@@ -39,3 +39,9 @@ def test_one_name_may_stand_for_a_whole_sample(claim, status):
 
 def test_a_variance_alone_sets_the_deviation_and_not_the_mean():
     assert verify(r"\ell(\sigma^2) = \ell(\mu, \sigma^2)", families.normal).status == "holds"
+
+
+@pytest.mark.parametrize(("mean", "status"), [(r"n\theta", "holds"), (r"2n\theta", "fails")])
+def test_a_law_may_have_a_product_as_its_parameter(mean, status):
+    claim = rf"n\bar X \sim \mathrm{{Poisson}}({mean})"
+    assert verify(claim, families.poisson, where="n = 3").status == status
