@@ -72,6 +72,10 @@ def _call(world: World, tree: Tree) -> Value:
             return world.value(("apply", name("ell"), *inner))
         if head == name("f") and world.glossary.is_of_the_model(head):
             return model_values.log_joint_density(world, inner)
+        if arguments[0][:2] == ("+", trees.ONE):  # Forming 1 + u would round a small u away.
+            small = world.value(arguments[0][2])
+            if not isinstance(small, Matrix):
+                return np.log1p(small)
     if function in ("min", "max") and DOTS in arguments:
         whole = operators.written_out(function, [arguments[0], arguments[-1]])
         return world.value(whole)
