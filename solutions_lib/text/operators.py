@@ -266,8 +266,21 @@ def between(world: World, tree: Tree) -> Value:
     return at(high) - at(low[3] if low[0] == "chain" else low)
 
 
+def _is_density_in(world: World, body: Tree, variable: Tree) -> bool:
+    """Whether a formula is the model's f(x; θ), and the variable is that θ."""
+    match body:
+        case ("apply", ("name", "f") as f, ("given", ";", (_, _, ("name", "x")), (_, _, own))):
+            glossary = world.glossary
+            return glossary.is_of_the_model(f) and own == variable and own in glossary.unknowns
+    return False
+
+
 def derivative(world: World, tree: Tree) -> Value:
     _, body, *variables = tree
+    if len(variables) == 1 and _is_density_in(world, body, variables[0]):
+        # Differences would step across an end of the support that moves with θ.
+        score = ("apply", ("prime", ("sub", name("ell"), trees.ONE)), variables[0])
+        return world.value(("*", body, score))
     variable, others = variables[0], [v for v in variables if v != variables[0]]
     if others:
         body = ("derivative", body, *others)

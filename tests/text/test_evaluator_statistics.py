@@ -1,4 +1,4 @@
-"""Statistics that a text defines: their densities, and sums that are written out."""
+"""Densities of statistics, derivatives of the model's density, and sums that are written out."""
 
 import pytest
 
@@ -20,3 +20,9 @@ def test_a_true_claim_holds_and_its_slip_fails(true, slip):
         verify(DEFINITIONS + claim, families.exponential, "n = 2, t > 0") for claim in (true, slip)
     ]
     assert [outcome.status for outcome in found] == ["holds", "fails"]
+
+
+@pytest.mark.parametrize(("value", "status"), [(r"-1/\theta", "holds"), ("0", "fails")])
+def test_a_density_is_differentiated_right_up_to_a_moving_end(value, status):
+    claim = r"\int_0^\theta \frac{\partial}{\partial\theta} f(x; \theta)\,dx = " + value
+    assert verify(claim, families.uniform).status == status
