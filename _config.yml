@@ -22,5 +22,4 @@ unchecked_text:
   - 23-likelihood-ratio-tests
   - 25-confidence-intervals
   - 31-exponential-model
-  - review
   - worked-mle
