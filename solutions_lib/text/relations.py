@@ -14,6 +14,8 @@ from .naming import is_undefined
 from .trees import DOTS, ONE, TWO, ZERO, name
 
 _TRUE = trees.number(1)
+# The approach to a limit law mixes powers of 1/√n, and extrapolation removes only the first.
+_LIMIT_LAW_ACCURACY = 1e-3
 
 
 def _allowance(tree: Tree, sign: str) -> float | list[float] | None:
@@ -77,6 +79,8 @@ def _series(glossary: Glossary, left: Tree, right: Tree) -> Outcome | None:
     left, right = (
         pair[0] if pair else side for pair, side in zip(pairs, (left, right), strict=True)
     )
+    if all(pairs) and (rewritten := compare(glossary, left, right)).status is Status.HOLDS:
+        return rewritten  # The same terms in another form: their difference is only rounding.
     share = ("/", ("-", left, right), ("-", *written))
     outcome = compare(glossary, ("+", ONE, _limit(glossary, share)), ONE)
     if outcome.status is Status.FAILS:
@@ -184,6 +188,26 @@ def _has_law(glossary: Glossary, statistic: Tree, law: Tree) -> Outcome:
     return compare(glossary, *chances)  # type: ignore[arg-type]
 
 
+def _tends_to_law(glossary: Glossary, statistic: Tree, law: Tree) -> Outcome:
+    """The mean of a bump tends to its mean under the stated law, wherever the bump lies.
+
+    A smooth bump is used because the jumps of a distribution function cannot be extrapolated.
+    """
+    stand_in = name("Stated")
+    glossary = replace(glossary, variables={**glossary.variables, stand_in: law})
+    width, centre = ("apply", name("sd"), stand_in), ("observed", stand_in)
+    actual, stated = (
+        ("mean", ("/", width, ("+", ("^", width, TWO), ("^", ("-", side, centre), TWO))))
+        for side in (statistic, stand_in)
+    )
+    return compare(
+        glossary,
+        _limit(glossary, actual),
+        stated,
+        lambda sides: equal(sides, _LIMIT_LAW_ACCURACY * sides.right),
+    )
+
+
 def _differs(glossary: Glossary, left: Tree, right: Tree) -> Outcome:
     outcome = compare(glossary, left, right)
     if outcome.status is Status.HOLDS:
@@ -258,7 +282,7 @@ def test(glossary: Glossary, left: Tree, sign: str, right: Tree) -> Outcome:
         return compare(glossary, _limit(glossary, ("mean", distance)), ZERO)
     if sign in ("∈", "∉"):
         return compare(glossary, ("chain", sign, left, right), _TRUE)
-    tests = {"≠": _differs, "∝": _proportional, "~": _has_law}
+    tests = {"≠": _differs, "∝": _proportional, "~": _has_law, "→d": _tends_to_law}
     if sign in tests:
         return tests[sign](glossary, left, right)
-    return Outcome(Status.UNDECIDED, "convergence in distribution cannot be tested at a point")
+    return Outcome(Status.UNDECIDED, f"{sign} states nothing that can be tested")

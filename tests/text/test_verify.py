@@ -46,7 +46,7 @@ def test_an_equation_that_is_being_solved(lines, wrong):
         ("E[x] = 1/lambda", "lambda has no meaning"),
         ("E[x] = 1/theta\n2/theta", "no relation"),
         ("E[x] = 1/theta\nVar(xbar) = 1/n theta^2", "Do you mean"),
-        (r"\bar X \xrightarrow{d} N(0, 1)", "convergence in distribution"),
+        (r"\bar X \xrightarrow{d} 1", "the laws that it knows"),
         ("__import__('os').system('true') = 0", "cannot be read"),
         (r"P(X_1 > 60/\theta, X_2 > X_1) = 0", "finely enough"),
     ],
