@@ -123,6 +123,9 @@ const Grammar = (() => {
         const isRepeated = part[0] === "^" && lead[0] === "^" && part[2][0] === "number" && part[2][1].length === 1;
         return isRepeated ? Array(Number(part[2][1])).fill(part[1]) : [part];
       });
+      if (lead[0] === "^" && !NAMED.has(lead[2][0]) && !same(lead[2], ["number", `${variables.length}`])) {
+        throw new Unclear("The order of the derivative is not the same above and below the line.");
+      }
       return ["derivative", body.length ? multiplied(body) : this.product(), ...variables];
     }
 
