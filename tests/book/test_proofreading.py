@@ -191,3 +191,9 @@ def test_changed_givens_list_every_stale_number_and_decision_in_one_run(mini):
     lines = {n for n, line in enumerate(prose.split("\n"), 1) if re.search(stale, line)}
     assert len(lines) > 4 and lines <= reported
     assert 'the text decides "both reject"' in output and "20.4b.at-05" in output
+
+
+def test_a_given_does_not_excuse_a_bound_outside_the_range(mini):
+    text = WAITS.replace("model = families.exponential", "model, shift = families.exponential, -2")
+    mini.chapter.write_text(text.replace(r"\theta > 0$", r"\theta > -2$"), encoding="utf-8")
+    assert "the text bounds theta by -2" in faults(mini)

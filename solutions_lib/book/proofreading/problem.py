@@ -78,7 +78,8 @@ def wrong_bounds(
         ends = [*stated, *([span.low if sign in ">≥" else span.high] if span else [])]
         if span and span.integer and sign in "<>":
             ends.append(span.low - 1 if sign == ">" else span.high + 1)
-        is_given = bound in other_numbers and bound not in _GO_WITHOUT_SAYING
+        is_possible = not span or span.low <= bound <= span.high
+        is_given = is_possible and bound in other_numbers and bound not in _GO_WITHOUT_SAYING
         if ends and bound not in ends and not is_given:
             said = f"the text bounds {trees.spelt(variable)} by {bound:g}"
             yield statement.formula.line, f"{said}, but its range in the code ends at {ends[0]:g}"
