@@ -17,7 +17,6 @@ sphinx:
 # Chapters whose text is not checked yet.
 unchecked_text:
   - 04-likelihood-and-moments
-  - 17-asymptotic-normality
   - 23-likelihood-ratio-tests
   - 25-confidence-intervals
   - 31-exponential-model
