@@ -14,7 +14,7 @@ import numpy as np
 from ..formulas.reading import Tree
 from . import matrices, trees
 from .evaluation import world_at
-from .glossary import AVERAGES, SAMPLE, Glossary
+from .glossary import AVERAGES, SAMPLE, Glossary, bounds_in
 from .world import UndecidedError, UndefinedError, World
 
 SECONDS = 10.0
@@ -59,6 +59,20 @@ class Sides:
 Judge = Callable[[Sides], bool | None]
 
 
+def _is_within_its_range(glossary: Glossary, condition: Tree) -> bool:
+    """Whether a condition only bounds free names, whose points are then drawn to meet it."""
+    bounds = bounds_in(condition)
+    if not bounds or len(bounds) != len(condition) - 3:
+        return False
+    return all(
+        not glossary.has_meaning(variable)
+        and variable != trees.name("x")
+        and glossary.span(variable).is_beyond(sign, bound)
+        for variable, sign, bound in bounds
+    )
+
+
+@functools.lru_cache(maxsize=2**15)
 def _is_met(glossary: Glossary, is_dense: bool, condition: Tree, point: int) -> bool:
     try:
         return bool(world_at(glossary, point, is_dense=is_dense).scalar(condition))
@@ -70,8 +84,12 @@ def admissible(
     glossary: Glossary, claim: Tree, is_dense: bool = False
 ) -> tuple[Iterator[int], list[Tree]]:
     """The points that meet the conditions which bear on a claim, and any that none can meet."""
-    is_met = functools.cache(functools.partial(_is_met, glossary, is_dense))
-    mentions = {condition: glossary.mentions(condition) for condition in glossary.conditions}
+    is_met = functools.partial(_is_met, glossary, is_dense)
+    mentions = {
+        condition: glossary.mentions(condition)
+        for condition in glossary.conditions
+        if not _is_within_its_range(glossary, condition)
+    }
     concerned, kept, dropped = glossary.mentions(claim), list[Tree](), list[Tree]()
     if SAMPLE in concerned:
         concerned |= glossary.mentions(("list", "", *glossary.unknowns))
@@ -83,6 +101,9 @@ def admissible(
         if mentions[condition] & concerned and (
             SAMPLE in concerned or SAMPLE not in mentions[condition]
         ):
+            if not any(glossary.is_free(found) for found in mentions[condition]):
+                dropped += [] if is_met(condition, 0) else [condition]
+                continue
             enough = list(itertools.islice(meeting([*kept, condition]), FEWEST_POINTS))
             (kept if len(enough) == FEWEST_POINTS else dropped).append(condition)
     return meeting(kept), dropped
@@ -122,6 +143,8 @@ def sides_at(world: World, left: Tree, right: Tree) -> Sides:
 def equal(sides: Sides, allowance: Any = 0.0) -> bool | None:
     """True, False, or None if the errors are too wide to tell. ``allowance`` is for a rounding."""
     left, right, error = sides.left, sides.right, sides.error
+    if not np.ndim(left) and not error and abs(left - right) <= SAME * abs(left) < math.inf:
+        return True
     if np.any(np.isnan(left) != np.isnan(right)):
         return False
     if np.any(

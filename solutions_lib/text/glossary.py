@@ -3,8 +3,9 @@
 import functools
 import math
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from ..formulas.notation import Notation, Range
 from ..formulas.points import probe_points
@@ -18,6 +19,7 @@ from .trees import SIZE, letter, name
 AVERAGES = frozenset({"E", "Var", "Cov", "Corr", "sd", "P", "bias", "MSE"})
 OF_THE_MODEL = frozenset({"f", "F", "L", "ell", "I"})
 SAMPLE: Tree = ("sample",)
+Answer = TypeVar("Answer")
 FEWEST_OBSERVATIONS = 2
 _POINTS = 12
 _SAMPLE_SD = ("call", "sqrt", ("/", ("over", "sum", trees.NONE, trees.NONE,
@@ -36,6 +38,11 @@ class Span:
     @classmethod
     def of(cls, variable: Ranged) -> "Span":
         return cls(float(variable.low), float(variable.high), bool(variable.is_integer))
+
+    def is_beyond(self, sign: str, bound: float) -> bool:
+        """Whether all of it stands in the relation ``sign`` to ``bound``."""
+        gap = self.low - bound if sign in ">≥" else bound - self.high
+        return gap > 0 if self.integer and sign in "<>" else gap >= 0
 
     def beyond(self, sign: str, bound: float) -> "Span":
         """The part of it that stands in the relation ``sign`` to ``bound``, if there is one."""
@@ -83,6 +90,22 @@ def value_at(span: Span, variable: str, point: int, is_dense: bool) -> float:
     first, second = source.choices(column, k=2)
     value = source.uniform(first, second) if is_dense else first
     return round(value) if span.integer else value
+
+
+def _remembered(
+    method: "Callable[[Glossary, Tree], Answer]",
+) -> "Callable[[Glossary, Tree], Answer]":
+    """A glossary never changes, and is asked the same about a name at every test point."""
+    memory = f"_answers_of_{method.__name__}"
+
+    @functools.wraps(method)
+    def asked(glossary: "Glossary", tree: Tree) -> Answer:
+        answers = glossary.__dict__.setdefault(memory, {})
+        if tree not in answers:
+            answers[tree] = method(glossary, tree)
+        return answers[tree]
+
+    return asked
 
 
 @dataclass(frozen=True)
@@ -161,6 +184,7 @@ class Glossary:
         """The model's parameters and general constants."""
         return {name(s.name): s for s in self.model.unknowns} if self.model else {}
 
+    @_remembered
     def formula_of(self, variable: Tree) -> Tree | None:
         """What a name stands for. A function's bare name is its value at its own arguments."""
         if variable in self.values:
@@ -176,16 +200,19 @@ class Glossary:
             return trees.number(float(known)) if known.is_number else None
         return None
 
+    @_remembered
     def is_of_the_model(self, head: Tree) -> bool:
         """Whether a function, such as E or ℓ′, is one that the model determines."""
         is_decorated = bool(trees.accents(head)) or head in self.functions
         return bool(self.model) and letter(head) in AVERAGES | OF_THE_MODEL and not is_decorated
 
+    @_remembered
     def is_of_the_sample(self, variable: Tree) -> bool:
         """Whether a name is an observation, a rank or the mean of the sample."""
         is_plain = trees.accents(variable) <= {"bar"} and variable not in self.unknowns
         return bool(self.model) and letter(variable) in ("x", "X") and is_plain
 
+    @_remembered
     def estimated(self, variable: Tree) -> Tree | None:
         """For a name with a hat, the function of the parameters whose MLE it is."""
         if not self.model or trees.accents(variable) != {"hat"} or variable in self.values:
@@ -216,6 +243,10 @@ class Glossary:
         nodes = trees.walk(self.values.get(variable, trees.NONE))
         resolved = (self.code.get(node[1], node) if node[0] == "code" else node for node in nodes)
         return any(node[0] == "list" and node[1] for node in resolved)
+
+    def is_free(self, found: Tree) -> bool:
+        """Whether one of a formula's ``mentions`` varies from one test point to another."""
+        return found not in self.values and found not in trees.CONSTANTS
 
     def is_variable(self, variable: Tree) -> bool:
         """Whether a name is free by its nature, so that no equation can define it."""
@@ -258,6 +289,7 @@ class Glossary:
                 found |= {SAMPLE, SIZE}
         return found
 
+    @_remembered
     def span(self, variable: Tree) -> Span:
         """A free variable's range, within any plain bounds that the conditions put on it."""
         if variable in self.unknowns:

@@ -6,9 +6,12 @@ arithmetic (Vignes 1993): the formula is evaluated several times, each inexact s
 about its own error, and the results' spread is the error of the whole.
 """
 
+import functools
+import itertools
+import math
 import random
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -36,6 +39,13 @@ class _NeedsOneNodeError(Exception):
     pass
 
 
+@functools.cache
+def _shifts(replicate: int) -> list[float]:
+    """By how many times its error each inexact result is moved, in turn."""
+    source = random.Random(replicate)
+    return [source.choice((-1, 1)) * source.uniform(0.5, 1.5) for _ in range(997)]
+
+
 @dataclass
 class Trial:
     """What all the evaluations at one test point share.
@@ -58,11 +68,11 @@ class Trial:
     is_costly: bool = False
     has_drawn_variable: bool = False
     rounded: bool = False
-    noise: random.Random = field(default_factory=random.Random)
+    noise: Iterator[float] = field(default_factory=lambda: iter(()))
 
     def begin(self, replicate: int) -> None:
         self.replicate = replicate
-        self.noise.seed(replicate)
+        self.noise = itertools.cycle(_shifts(replicate))
 
 
 @dataclass(frozen=True)
@@ -84,7 +94,7 @@ class World:
     resolving: frozenset[Tree] = frozenset()
 
     def value(self, tree: Tree) -> Value:
-        if tree in self.withheld and tree not in self.bound:
+        if self.withheld and tree in self.withheld and tree not in self.bound:
             raise _NeedsOneNodeError
         if tree[0] not in self.rules:
             raise UndecidedError(f"this use of {tree[0]} cannot be evaluated")
@@ -92,25 +102,24 @@ class World:
 
     def scalar(self, tree: Tree) -> float:
         value = self.value(tree)
-        if np.ndim(value) or not isinstance(value, float | int | np.number | np.ndarray):
+        if not isinstance(value, float | int | np.number) and getattr(value, "ndim", True):
             raise UndecidedError("a list, or something random, stands where one number is needed")
         return float(value)
 
     def whole(self, tree: Tree) -> int:
         value = self.scalar(tree)
-        if not np.isfinite(value) or abs(value - round(value)) > 1e-9:
+        if not math.isfinite(value) or abs(value - round(value)) > 1e-9:
             raise UndefinedError(f"{value:g} stands where a whole number is needed")
         return round(value)
 
     def free(self, variable: Tree) -> float:
-        value = value_at(
-            self.glossary.span(variable),
-            trees.spelt(variable),
-            self.trial.point,
-            self.trial.is_dense,
-        )
-        self.trial.drawn[variable] = value
-        return np.float64(value)
+        trial = self.trial
+        if variable not in trial.drawn:
+            span, spelling = self.glossary.span(variable), trees.spelt(variable)
+            trial.drawn[variable] = np.float64(
+                value_at(span, spelling, trial.point, trial.is_dense)
+            )
+        return trial.drawn[variable]
 
     def binding(self, values: Mapping[Tree, Value], **changes: Any) -> "World":
         if time.thread_time() > self.trial.deadline:
@@ -124,9 +133,7 @@ class World:
         """An inexact result, moved by about its error unless this is the plain evaluation."""
         if not self.trial.replicate:
             return value
-        noise = self.trial.noise
-        shift = noise.choice((-1, 1)) * noise.uniform(0.5, 1.5)
-        return value + shift * np.where(np.isfinite(error), error, 0)[()]
+        return value + next(self.trial.noise) * np.where(np.isfinite(error), error, 0)[()]
 
     def node_by_node(self, compute: "Callable[[World], Value]") -> Value:
         """For work that needs single numbers: once if it ignores the outer nodes, else at each."""
