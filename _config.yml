@@ -16,8 +16,3 @@ sphinx:
 
 # Chapters whose text is not checked yet.
 unchecked_text:
-  - 04-likelihood-and-moments
-  - 23-likelihood-ratio-tests
-  - 25-confidence-intervals
-  - 31-exponential-model
-  - worked-mle
