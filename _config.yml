@@ -13,6 +13,3 @@ repository:
 sphinx:
   config:
     extensions: [solutions_lib.site.extension] # It runs and checks the chapters.
-
-# Chapters whose text is not checked yet.
-unchecked_text:
