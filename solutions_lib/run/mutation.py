@@ -141,8 +141,7 @@ def _mutate_passage(root: Path, path: Path, index: int) -> list[Outcome]:
         ) from None
     warnings.simplefilter("ignore")
     own = {cell.line: facts[cell.line] for cell in cells if cell.is_code}
-    is_excepted = path.stem in Book(root).config.get("unchecked_text", ())
-    outcomes = [] if is_excepted else list(_in_text(chapter, cells, own, notation_around(root)))
+    outcomes = list(_in_text(chapter, cells, own, notation_around(root)))
     if exercise and exercise.calls:
         outcomes += [*_in_stated_values(chapter, cells, claims), *_in_givens(chapter, exercise)]
     return outcomes

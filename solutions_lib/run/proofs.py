@@ -44,8 +44,6 @@ def text_report(
     chapter: Chapter, cells: Sequence[CellRun], runs: Runs, *, afresh: bool = False
 ) -> Report:
     """``cells`` holds the runs of the chapter's code cells, as far as they went."""
-    if chapter.path.stem in runs.book.config.get("unchecked_text", ()):
-        return Report()
     file = runs.file(chapter).with_suffix(".text.json")
     stored = None if afresh else read_state(file)
     known, kept, report = stored if isinstance(stored, dict) else {}, {}, Report()
