@@ -1,9 +1,11 @@
 """Averages over a parameter, against the prior or the posterior density that a text defines."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
+from scipy.optimize import brentq
 
 from ..formulas.reading import Tree
 from . import calculus, model_values, trees
@@ -13,15 +15,30 @@ from .world import Value, World
 
 _PRIOR: Tree = name("pi")
 _POSTERIOR: Tree = ("accent", "given", _PRIOR)
+_GRID = 1e-9 * np.sinh(np.linspace(-42, 42, 8400))  # Steps of 1%, from 1e-9 to 1e9 on each side.
 
 
-def _bounds(glossary: Glossary, tree: Tree, parameter: Tree) -> Iterator[Tree]:
-    """What a formula's events compare the parameter with. The formula jumps there."""
+def _crossings(world: World, gap: Tree, parameter: Tree) -> Iterator[float]:
+    """The values of the parameter at which ``gap`` changes sign."""
+    span = world.glossary.span(parameter)
+    grid = _GRID[(span.low < _GRID) & (span.high > _GRID)]
+    at = functools.partial(calculus.at_nodes, world, parameter, gap)
+    for index in np.flatnonzero(np.diff(at(grid) > 0)):
+        yield brentq(lambda u: at(np.array([u]))[0], grid[index], grid[index + 1], xtol=1e-15)
+
+
+def _jumps(world: World, tree: Tree, parameter: Tree) -> Iterator[float]:
+    """The values of the parameter at which one of a formula's events begins or ends."""
+    glossary = world.glossary
     for node in trees.walk(tree):
         if node in glossary.values:
-            yield from _bounds(glossary, glossary.values[node], parameter)
-        elif node[0] == "chain":
-            yield from (side for side in node[2:] if parameter not in glossary.mentions(side))
+            yield from _jumps(world, glossary.values[node], parameter)
+        for sides in pairwise(node[2:]) if node[0] == "chain" else ():
+            fixed = [side for side in sides if parameter not in glossary.mentions(side)]
+            if parameter in sides and fixed:
+                yield world.scalar(fixed[0])
+            elif len(fixed) < len(sides):
+                yield from _crossings(world, ("-", *sides), parameter)
 
 
 def mean(world: World, tree: Tree, conditions: Sequence[Tree]) -> Value | None:
@@ -42,6 +59,6 @@ def mean(world: World, tree: Tree, conditions: Sequence[Tree]) -> Value | None:
     body, span = ("*", tree, density.body), glossary.span(parameter)
     if glossary.model and SAMPLE in glossary.mentions(body):
         model_values.observed(world)  # The data stay as they are while the parameter varies.
-    jumps = [world.scalar(bound) for bound in _bounds(glossary, tree, parameter)]
+    jumps = _jumps(world, tree, parameter)
     ends = np.unique(np.clip([span.low, *jumps, span.high], span.low, span.high))
     return sum(calculus.integral(world, parameter, body, *piece) for piece in pairwise(ends))

@@ -18,7 +18,7 @@ _SERIES_LENGTHS = (80, 160, 600)
 _APPROACH = range(2, 10)
 
 
-def _at_nodes(world: World, variable: Tree, body: Tree, nodes: Any) -> Any:
+def at_nodes(world: World, variable: Tree, body: Tree, nodes: Any) -> Any:
     values = world.binding({variable: nodes}, depth=world.depth + 1).value(body)
     if isinstance(values, Matrix):
         raise UndecidedError("a list cannot be integrated or summed")
@@ -27,11 +27,11 @@ def _at_nodes(world: World, variable: Tree, body: Tree, nodes: Any) -> Any:
 
 def _quadrature(world: World, variable: Tree, body: Tree, low: Value, high: Value) -> Any:
     probe = world.along_new_axis([0.5]) + np.zeros(np.broadcast(low, high).shape)
-    zeros = np.zeros(_at_nodes(world, variable, body, probe).shape[1:])
+    zeros = np.zeros(at_nodes(world, variable, body, probe).shape[1:])
 
     def integrand(nodes: Any) -> Any:
         first = np.moveaxis(nodes.reshape(*zeros.shape, -1), -1, 0)
-        return np.moveaxis(_at_nodes(world, variable, body, first), 0, -1).reshape(nodes.shape)
+        return np.moveaxis(at_nodes(world, variable, body, first), 0, -1).reshape(nodes.shape)
 
     return scipy_integrate.tanhsinh(
         integrand,
@@ -51,7 +51,7 @@ def _beside_the_ends(world: World, variable: Tree, body: Tree, low: Value, high:
     nodes = np.nextafter(ends, ends[::-1])
     return 10 * np.nansum(
         np.abs(
-            _at_nodes(world, variable, body, nodes)
+            at_nodes(world, variable, body, nodes)
             * np.where(np.isfinite(ends), nodes - ends, np.nan)
         ),
         axis=0,
@@ -96,7 +96,7 @@ def integral(
 def series(world: World, variable: Tree, body: Tree, first: float) -> Value:
     """The sum from ``first`` to infinity."""
     for length in _SERIES_LENGTHS:
-        terms = _at_nodes(world, variable, body, world.along_new_axis(first + np.arange(length)))
+        terms = at_nodes(world, variable, body, world.along_new_axis(first + np.arange(length)))
         if not np.isfinite(terms).all():
             if np.ndim(terms) == 1 and _grows(terms[np.isfinite(terms)]):
                 return math.copysign(math.inf, terms[np.isfinite(terms)][-1])
@@ -203,7 +203,7 @@ def extreme(world: World, variable: Tree, body: Tree, largest: bool) -> float:
     grid, best = np.unique(grid[inside & np.isfinite(grid)]), [math.nan]
     for _ in range(1 if span.integer else 5):
         values = np.nan_to_num(
-            sign * _at_nodes(world, variable, body, grid),
+            sign * at_nodes(world, variable, body, grid),
             nan=-np.inf,
             posinf=np.inf,
             neginf=-np.inf,

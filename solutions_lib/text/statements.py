@@ -21,7 +21,7 @@ class Cue(enum.Enum):
 
     SUPPOSES = (
         r"if|when|whenever|unless|whether|while|until|suppose|assume|provided|given|needs?|"
-        r"requires?|against|cases?|event|rule|region"
+        r"requires?|against|cases?|event|(?:the|decision|rejection) rule|region"
     )
     CHOOSES = (
         r"for|with|at|tak(?:e|ing)|put|putting|let|set|setting|where|as|from|before|after|past"

@@ -197,3 +197,9 @@ def test_a_given_does_not_excuse_a_bound_outside_the_range(mini):
     text = WAITS.replace("model = families.exponential", "model, shift = families.exponential, -2")
     mini.chapter.write_text(text.replace(r"\theta > 0$", r"\theta > -2$"), encoding="utf-8")
     assert "the text bounds theta by -2" in faults(mini)
+
+
+@pytest.mark.parametrize("rule", ["the chain rule", "Bayes' rule"])
+def test_an_equation_after_a_named_rule_is_a_claim(waits, rule):
+    waits.edit("Variances add:", rf"By {rule}, $\bar X = nT$. Variances add:")
+    assert "is false" in faults(waits)

@@ -15,6 +15,8 @@ H_0 = (p \le 1/2)
     [
         (r"\operatorname{E}[p]", "2/3", "1/2"),
         ("P(H_0)", "1/4", "1/2"),
+        (r"P(1 \le 10p \le 2)", "3/100", "1"),
+        (r"P(|p - 1/2| < 1/20)", "1/10", "0"),
         (r"\operatorname{E}[p \mid x]", "a/(a + 3)", "a/(a + 2)"),
         (r"\operatorname{Var}(p \mid x)", "3a/((a + 3)^2 (a + 4))", "3a/(a + 3)^3"),
         (r"P(H_0 \mid x)", r"\int_0^{1/2} \pi(p \mid x)\,dp", "1/4"),
