@@ -33,6 +33,10 @@ def main() -> None:
         serial = seconds(book, *BUILD, "--jobs=1")
         shutil.rmtree(book / "_build")
         report("Clean build", seconds(book, *BUILD), serial)
+        for file in (book / "_build").rglob("*"):
+            if file.is_file() and not file.name.endswith(".text.json"):
+                file.unlink()
+        report("The same with the text already checked", seconds(book, *BUILD), serial)
         report("Rebuild with no change", seconds(book, *BUILD), serial)
         chapter = next(book.glob("chapters/13-*.md"))
         edits = {"text": ("### Hint\n\n", "### Hint\n\nBegin. "), "code": ("import ", "import  ")}
