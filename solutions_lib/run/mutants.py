@@ -85,7 +85,7 @@ def changed(value: Any, way: int) -> Any:
         return dict(zip(value, changed(list(value.values()), way), strict=True))
     if isinstance(value, list | tuple | np.ndarray | sp.MatrixBase):
         items, index = list(value), (0, -1, len(value) // 2)[way]
-        is_binary = all(isinstance(item, int | np.integer) and item in (0, 1) for item in items)
+        is_binary = all(isinstance(i, int | np.integer) for i in items) and set(items) == {0, 1}
         items[index] = 1 - items[index] if is_binary else changed(items[index], way)
         if isinstance(value, sp.MatrixBase):
             return sp.Matrix(items).reshape(*value.shape)

@@ -203,3 +203,9 @@ def test_a_given_does_not_excuse_a_bound_outside_the_range(mini):
 def test_an_equation_after_a_named_rule_is_a_claim(waits, rule):
     waits.edit("Variances add:", rf"By {rule}, $\bar X = nT$. Variances add:")
     assert "is false" in faults(waits)
+
+
+@pytest.mark.parametrize(("values", "is_fault"), [("1, 2, 3", False), ("1, 2, 4", True)])
+def test_a_counted_range_skips_no_value(waits, values, is_fault):
+    waits.edit("their total.", rf"their total. Number them by $i = {values}, \dots$.")
+    assert ("not evenly spaced" in faults(waits)) == is_fault

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from ...answers.rounding import written
 from ...formulas.reading import Tree
@@ -67,6 +68,10 @@ def wrong_bounds(
     bounds = bounds_in(statement.tree)
     if statement.is_counting and (first := trees.literal(statement.members[1])) is not None:
         bounds = [(statement.members[0], "≥", float(first))]
+        following = map(trees.literal, statement.others[: statement.others.index(trees.DOTS)])
+        listed = [first, *(value for value in following if value is not None)]
+        if len({later - earlier for earlier, later in pairwise(listed)}) > 1:
+            yield statement.formula.line, "the values before the dots are not evenly spaced"
     for variable, sign, bound in bounds if statement.cue is not Cue.SUPPOSES else ():
         stated = [
             b
