@@ -13,6 +13,7 @@ from .matrices import Matrix
 from .world import UndecidedError, UndefinedError, Value, World
 
 ROUNDING = 4e-16
+_NOISE = 1e-10  # The relative error of a value that is itself an integral or a derivative.
 _SERIES_LENGTHS = (80, 160, 600)
 # Steps towards a limit, as powers of 4. The last ones need a formula that is cheap at a large n.
 _APPROACH = range(2, 10)
@@ -119,11 +120,13 @@ def _grows(terms: Any) -> bool:
 def derivative(world: World, function: Callable[[Value], Value], at: Value, order: int) -> Value:
     """Central differences with Richardson's extrapolation; near an edge, with smaller steps."""
     weights = [(-1) ** k * math.comb(order, k) for k in range(order + 1)]
+    heights: list[Value] = []
 
     def difference(step: Value) -> Value:
         values = [function(at + (order / 2 - k) * step) for k in range(order + 1)]
         if any(isinstance(value, Matrix) for value in values):
             raise UndecidedError("a list cannot be differentiated; take its entries in turn")
+        heights.append(np.abs(values[0]))
         total = sum(w * value for w, value in zip(weights, values, strict=True))
         return world.blur(total, ROUNDING * np.abs(values[0])) / step**order
 
@@ -139,7 +142,8 @@ def derivative(world: World, function: Callable[[Value], Value], at: Value, orde
         error = np.abs(better - rough) / 15
         best = np.where(error < least, better + (better - rough) / 15, best)[()]
         least = np.fmin(error, least)
-        if np.all(least <= 1e-7 * np.abs(best) + 1e-12):
+        noise = _NOISE * heights[-1] / step**order  # A smaller step would only magnify it.
+        if np.all(least <= 1e-7 * np.abs(best) + 1e-12 + noise):
             break
     return world.blur(best, least)
 
