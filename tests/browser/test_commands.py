@@ -38,11 +38,11 @@ $\boldsymbol\theta$, $\cancel{x}$, $\color{red}{x}$, $a<b$,
 $\require{bbox}\bbox[2px]{x}$, $x \coloneqq 1$
 
 $$
-\begin{aligned} a &= \Var X \\ &= c \end{aligned} \tag{1}
+\begin{aligned} a &= \Var X \\ &= a \end{aligned} \tag{1}
 $$
 
 $$
-\begin{align} a &= b \tag{2} \\
+\begin{align} b &= a \tag{2} \\
 
 c &= d \end{align}
 $$
