@@ -1,6 +1,7 @@
 """Comparing two formulas at the test points, with their errors taken into account."""
 
 import enum
+import contextlib
 import functools
 import itertools
 import math
@@ -12,12 +13,13 @@ from typing import Any
 import numpy as np
 
 from ..formulas.reading import Tree
-from . import matrices, trees
+from . import calculus, matrices, trees
 from .evaluation import world_at
-from .glossary import AVERAGES, SAMPLE, Glossary, bounds_in
+from .glossary import AVERAGES, SAMPLE, Glossary, bounds_in, value_at
 from .world import UndecidedError, UndefinedError, World
 
 SECONDS = 10.0
+_SWEEP = 2000
 CANDIDATES = 300
 FEWEST_POINTS = 3
 # How many points are enough: for plain formulas, for exact expectations and for sampled ones.
@@ -259,6 +261,33 @@ def compare(
     return Outcome(Status.HOLDS) if agreed >= FEWEST_POINTS else Outcome(Status.UNDECIDED, reason)
 
 
+def _only_one(world: World, is_first: float) -> Outcome:
+    which = "first" if is_first else "second"
+    return Outcome(Status.FAILS, f"{place(world)}only the {which} is true")
+
+
+def _swept(world: World, both: Tree) -> Iterator[tuple[Tree, Any, Any, Any]]:
+    """Each free real name, a fine grid of its values, and the two conditions along that grid.
+
+    Scattered points seldom fall between two boundaries that are close, as for √n and √(n − 1).
+    """
+    glossary = world.glossary
+    tied = {
+        found
+        for condition in glossary.conditions
+        if not _is_within_its_range(glossary, condition)
+        for found in glossary.mentions(condition)
+    }
+    for variable in [v for v in world.trial.drawn if v not in tied and v not in glossary.unknowns]:
+        if (span := glossary.span(variable)).integer:
+            continue
+        usual = [value_at(span, trees.spelt(variable), p, False) for p in range(PLAIN_POINTS)]
+        grid = np.linspace(min(usual), max(usual), _SWEEP)
+        with contextlib.suppress(UndefinedError, UndecidedError):
+            first, second = (calculus.at_nodes(world, variable, side, grid) for side in both[2:])
+            yield variable, grid, first, second
+
+
 @np.errstate(all="ignore")
 def equivalent(glossary: Glossary, first: Tree, second: Tree, both_ways: bool = True) -> Outcome:
     """Whether two conditions are true at the same points, or at least the second at the first's."""
@@ -274,10 +303,13 @@ def equivalent(glossary: Glossary, first: Tree, second: Tree, both_ways: bool = 
             except UndefinedError:
                 continue
             if a > b or (both_ways and a < b):
-                return Outcome(
-                    Status.FAILS, f"{place(world)}only the {'first' if a else 'second'} is true"
-                )
+                return _only_one(world, a)
             seen.add(a)
+            is_cheap = tried < EXACT_POINTS and not world.trial.is_costly
+            for variable, grid, a, b in _swept(world, both) if is_cheap else ():
+                if (apart := np.flatnonzero((a > b) | (both_ways & (a < b)))).size:
+                    world.trial.drawn[variable] = grid[apart[0]]
+                    return _only_one(world, a[apart[0]])
             if world.trial.is_costly and tried > 5 * PLAIN_POINTS:
                 break
     except TimeoutError:
