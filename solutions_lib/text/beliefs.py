@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 
 from ..formulas.reading import Tree
 from . import calculus, model_values, trees
-from .glossary import SAMPLE, Glossary
+from .glossary import SAMPLE
 from .trees import DOTS, name
 from .world import Value, World
 

@@ -1,7 +1,7 @@
 """Comparing two formulas at the test points, with their errors taken into account."""
 
-import enum
 import contextlib
+import enum
 import functools
 import itertools
 import math
