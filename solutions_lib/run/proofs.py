@@ -1,7 +1,10 @@
 """The check of a chapter's text, after its code has run. Only what has changed is read again."""
 
 import dataclasses
+import functools
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from pathlib import Path
 
 from ..book.chapter import Cell, Chapter
 from ..book.files import read_state, write_state
@@ -40,10 +43,22 @@ def passages(chapter: Chapter) -> Iterator[list[Cell]]:
         )
 
 
+def _proofread_in(root: Path, cells: list[Cell], facts: Facts) -> Report:
+    return proofread(cells, facts, notation_around(root))
+
+
 def text_report(
-    chapter: Chapter, cells: Sequence[CellRun], runs: Runs, *, afresh: bool = False
+    chapter: Chapter,
+    cells: Sequence[CellRun],
+    runs: Runs,
+    *,
+    afresh: bool = False,
+    readers: Executor | None = None,
 ) -> Report:
-    """``cells`` holds the runs of the chapter's code cells, as far as they went."""
+    """``cells`` holds the runs of the chapter's code cells, as far as they went.
+
+    With ``readers``, the mathematics is evaluated there, and not in this process.
+    """
     file = runs.file(chapter).with_suffix(".text.json")
     stored = None if afresh else read_state(file)
     known, kept, report = stored if isinstance(stored, dict) else {}, {}, Report()
@@ -58,7 +73,8 @@ def text_report(
             case {"seal": seal, "report": entry} if seal == digest([key, Report.from_json(entry)]):
                 found = Report.from_json(entry)
             case _:
-                found = proofread(own, facts, notation_around(runs.book.root)).moved(-start)
+                read = functools.partial(_proofread_in, runs.book.root, own, facts)
+                found = (readers.submit(read).result() if readers else read()).moved(-start)
         kept[key] = {"seal": digest([key, found]), "report": dataclasses.asdict(found)}
         report.add(found.moved(start))
     if kept.keys() != known.keys():

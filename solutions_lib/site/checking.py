@@ -1,13 +1,16 @@
 """Finding the pages that are stale, and auditing and running them.
 
-Chapters run in kernels side by side while Sphinx parses those that are done. Threads are enough
-for that, so it works on every system, and one run reports the faults of all chapters.
+Chapters run in kernels, and their text is checked in other processes, side by side while Sphinx
+parses those that are done. Nothing is forked, so it works on every system, and one run reports
+the faults of all chapters.
 """
 
 import functools
 import os
+import signal
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 from sphinx.application import Sphinx
@@ -26,13 +29,16 @@ from .downloads import write_notebooks
 from .links import Links
 from .rendering import needs_whole_book, page_source
 
+FEW_CHAPTERS = 4
+
 
 class Checking:
     def __init__(self, app: Sphinx, contents: Contents):
         self.contents, self.book, self.chapters = contents, contents.book, contents.chapters
         self.runs = Runs(self.book, Path(app.doctreedir).parent / "runs")
         self.stamps: dict[str, str] = {}
-        self.pending: dict[str, Callable[[], Run]] = {}
+        self.pending: dict[str, Callable[[], tuple[Run, Report]]] = {}
+        self.readers: ProcessPoolExecutor | None = None
 
     def find_outdated(self, app: Sphinx, env: BuildEnvironment, *_: set[str]) -> list[str]:
         """Contents decide what is stale, not file times."""
@@ -90,31 +96,41 @@ class Checking:
         names.sort(key=lambda n: (needs_whole_book(self.chapters[n]), -len(self.chapters[n].code)))
         jobs = app.config.solutions_jobs or os.cpu_count()
         pool = ThreadPoolExecutor(jobs)
+        # Starting processes pays off only for a good many chapters.
+        if jobs > 1 and sum(bool(self.chapters[name].exercises) for name in names) > FEW_CHAPTERS:
+            ignore_ctrl_c = (signal.SIGINT, signal.SIG_IGN)
+            self.readers = ProcessPoolExecutor(
+                jobs, get_context("spawn"), signal.signal, ignore_ctrl_c
+            )
         for name in names:
-            run = functools.partial(self.runs.run, self.chapters[name])
-            self.pending[name] = run if jobs == 1 else pool.submit(run).result
+            run: Callable[[], Run] = functools.partial(self.runs.run, self.chapters[name])
+            if self.readers:
+                self.pending[name] = pool.submit(self._checked, name, run).result
+            else:  # The text is then checked in Sphinx's own thread, when its page is read.
+                run = run if jobs == 1 else pool.submit(run).result
+                self.pending[name] = functools.partial(self._checked, name, run)
         pool.shutdown(wait=False)
 
-    def _checked(self, name: str) -> tuple[Run, Report]:
+    def _checked(self, name: str, run_code: Callable[[], Run]) -> tuple[Run, Report]:
         """Raises a BookError with the faults of the page's code and of its text."""
         chapter = self.chapters[name]
         try:
-            run, faults = self.pending.pop(name)(), []
+            run, faults = run_code(), []
         except FaultyRunError as error:
             run, faults = Run(error.cells), [str(error)]
-        report = text_report(chapter, run.cells, self.runs)
+        report = text_report(chapter, run.cells, self.runs, readers=self.readers)
         if faults := faults + text_faults(chapter, report):
             raise BookError("\n".join(faults))
         return run, report
 
     def _checked_or_all_faults(self, name: str) -> tuple[Run, Report]:
         try:
-            return self._checked(name)
+            return self.pending.pop(name)()
         except BookError as first:
             faults = [str(first)]
         for other in list(self.pending):
             try:
-                self._checked(other)
+                self.pending.pop(other)()
             except BookError as error:
                 faults.append(str(error))
         raise FailedChecksError("\n".join(faults))
@@ -132,6 +148,8 @@ class Checking:
 
     def stop(self, *_: object) -> None:
         self.runs.stop.set()
+        if self.readers:
+            self.readers.shutdown(cancel_futures=True)
 
 
 def setup(app: Sphinx, contents: Contents) -> None:
