@@ -94,7 +94,7 @@ class Checking:
             env.get_domain("std").clear_doc(name)
         # The longest go first, so that no core idles at the end. Overviews need all the others.
         names.sort(key=lambda n: (needs_whole_book(self.chapters[n]), -len(self.chapters[n].code)))
-        jobs = app.config.solutions_jobs or os.cpu_count()
+        jobs = app.config.solutions_jobs or os.cpu_count() or 1
         pool = ThreadPoolExecutor(jobs)
         # Starting processes pays off only for a good many chapters.
         if jobs > 1 and sum(bool(self.chapters[name].exercises) for name in names) > FEW_CHAPTERS:
