@@ -274,11 +274,8 @@ def _agrees(entry: Entry, stated: float, found: float, scale: float) -> bool:
 def _beside(entry: Entry, found: float) -> str:
     """What to state instead, and the number behind it."""
     rounded, full = rounding.written(found, entry.places), rounding.written(found, None)
-    return (
-        full
-        if entry.places is None or float(rounded.replace("oo", "inf")) == found
-        else (f"{rounded} ({full})")
-    )
+    is_same = rounded == full or float(rounded.replace("oo", "inf")) == found
+    return full if is_same else f"{rounded} ({full})"
 
 
 def _with_value(derived: sp.Expr) -> str:

@@ -65,7 +65,9 @@ def _notation(ranges: Any = (), summaries: Any = (), verdicts: Any = ()) -> Nota
 def notation_around(folder: Path) -> Notation:
     """The notation of the book that holds ``folder``; if it has none, the installed book's."""
     books = [place for place in (folder, *folder.parents) if (place / "_config.yml").is_file()]
-    file = next(f for root in (*books, *_INSTALLED) if (f := root / FILE_NAME).is_file())
+    files = (root / FILE_NAME for root in (*books, *_INSTALLED))
+    if not (file := next(filter(Path.is_file, files), None)):
+        raise ValueError(f"{FILE_NAME} is missing; it belongs beside _config.yml")
     try:
         # This loader leaves every value as text, so that the verdicts yes and no stay words.
         return _notation(**yaml.load(file.read_bytes(), yaml.BaseLoader) or {})

@@ -175,7 +175,9 @@ def test_what_is_too_wide_for_a_phone_says_that_it_scrolls(visit):
 def test_one_remembered_switch_shows_all_code(visit, site):
     page = visit(TESTING)
     page.locator(".solution").evaluate_all("folds => folds.forEach(fold => fold.open = true)")
-    expect(page.locator(".cell_input:visible")).to_have_count(1)  # The one experiment.
+    experiments = page.locator(".tag_experiment .cell_input")
+    expect(experiments.first).to_be_visible()
+    expect(page.locator(".cell_input:visible")).to_have_count(experiments.count())
     page.get_by_label("Show all code").check()
     expect(page.locator(".cell_input:not(:visible)")).to_have_count(0)
     page.goto(f"{site.as_uri()}/chapters/02-bias-mse-consistency.html")

@@ -1,6 +1,7 @@
 """Each fault stops the build and pytest, names its place, and does so again on a second run."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -26,7 +27,7 @@ plt.show()
 ```
 """
 FAULTS = {
-    "wrong value": ("p**2", "p**3", "stated 0.09, but exact evidence gives 0.03 (0.027)"),
+    "wrong value": ("p**2", "p**3", "stated 0.09, but exact evidence gives 0.027"),
     "text alone": ("It is $0.09$", "It is $0.08$", "the number 0.08"),
     "unchecked part": (" (argued)", "", "part (b) is neither checked"),
     "raises": (GIVEN, GIVEN + "\n1 / 0", "ZeroDivisionError"),
@@ -64,7 +65,9 @@ def test_a_chapter_missing_from_the_contents(mini):
 
 
 def test_a_library_change_after_a_good_build(mini):
-    library = shutil.copytree(solutions_lib.__path__[0], mini.root / "solutions_lib")
+    checkout = Path(solutions_lib.__path__[0]).parent
+    library = shutil.copytree(checkout / "solutions_lib", mini.root / "solutions_lib")
+    shutil.copy(checkout / "notation.yml", mini.root)
     (library / "inference" / "coins.py").write_text("def both(p): return p**2\n")
     mini.edit(GIVEN, GIVEN + "\nfrom solutions_lib.inference.coins import both")
     mini.edit("p**2", "both(p)")
@@ -74,4 +77,4 @@ def test_a_library_change_after_a_good_build(mini):
     mini.edit("p**2", "2 * p", "solutions_lib/inference/coins.py")
     mini.fails(*BUILDS[0])
     assert mini.published() == before
-    assert_stops_everything(mini, "exercise 1.1(a)", "gives 0.60")
+    assert_stops_everything(mini, "exercise 1.1(a)", "gives 0.6.")

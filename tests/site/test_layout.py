@@ -47,16 +47,20 @@ def test_one_hint_serves_every_part_and_an_undivided_solution_comes_last(mini):
 
 
 def test_an_escaped_dollar_is_text(mini):
-    mini.edit("Why may we", r"For \$5, or **\$6**, why may we")
-    assert "For $5, or $6, why" in built(mini).astext()
+    mini.edit("Why may we", r"For \$1, or **\$0**, why may we")
+    assert "For $1, or $0, why" in built(mini).astext()
 
 
 def test_a_display_is_marked_by_its_line(mini):
-    mini.edit("are independent.", "are\n<!-- let: x -->\nindependent.\n\n$$\nx\n$$\n\n$$\ny\n$$")
+    rows = r"\begin{aligned} y &= 1 \\ &= 1 \end{aligned}"
+    mini.edit(
+        "are independent.",
+        "are\n<!-- let: x -->\nindependent.\n\n$$\nx\n$$\n\n$$\n" + rows + "\n$$",
+    )
     document = built(mini)
-    mark_confirmed(document, {mini.chapter.read_text().split("\n").index("y"): [1]})
+    mark_confirmed(document, {mini.chapter.read_text().split("\n").index(rows): [1]})
     marked = [node for node in document.findall(nodes.math_block) if "confirmed" in node["classes"]]
-    assert [(node.astext().strip(), node["rows"]) for node in marked] == [("y", [1])]
+    assert [(rows in node.astext(), node["rows"]) for node in marked] == [(True, [1])]
 
 
 @pytest.mark.parametrize(
