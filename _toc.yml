@@ -37,6 +37,11 @@ parts:
       - file: chapters/worked-mle
       - file: chapters/review
       - file: chapters/check-your-own-problem
+  - caption: Practice
+    chapters:
+      - file: drills/mixed-review
+        sections:
+          - file: drills/20-hypothesis-testing
   - caption: Reference
     chapters:
       - file: reference/theorems

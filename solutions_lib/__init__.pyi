@@ -2,6 +2,8 @@
 from .answers.checks import answer as answer
 from .answers.checks import step as step
 from .answers.summaries import summary as summary
+from .book.drawing import pick as pick
+from .book.drawing import require as require
 from .figures.plots import mark as mark
 from .figures.plots import shade as shade
 from .figures.plots import weights as weights

@@ -84,7 +84,7 @@ def _parser() -> argparse.ArgumentParser:
         "--output", type=_path, metavar="FILE", help="default: book.pdf or problems-20-22.pdf"
     )
     mutate = command("mutate", "Plant mistakes, and list those that no check catches.")
-    mutate.add_argument("chapters", nargs="*", help="lecture numbers or files (default: all)")
+    mutate.add_argument("chapters", nargs="*", help="lectures, drills or files (default: all)")
     mutate.add_argument(
         "--strict", action="store_true", help="also fail if too few mistakes in the text are caught"
     )

@@ -6,6 +6,11 @@ from dataclasses import dataclass
 _ID = re.compile(r"(?P<lecture>\w+)\.(?P<problem>\d+|[A-Z]+)(?P<part>[a-z]?)\.(?P<name>[\w.-]+)")
 
 
+def kind_of(number: str) -> str:
+    """20.2 is an "exercise", and 20.A a "drill"."""
+    return "exercise" if number[-1].isdigit() else "drill"
+
+
 @dataclass(frozen=True)
 class ResultId:
     """``problem`` is an exercise's number or a drill's letter; ``part`` may be empty."""
@@ -32,6 +37,5 @@ class ResultId:
     @property
     def place(self) -> str:
         """In words, for a message."""
-        kind = "exercise" if self.problem.isdigit() else "drill"
         part = f"({self.part})" if self.part else ""
-        return f"Chapter {self.lecture}, {kind} {self.exercise}{part}"
+        return f"Chapter {self.lecture}, {kind_of(self.exercise)} {self.exercise}{part}"

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from .chapter import Chapter, Exercise
-from .outline import Fault
+from .chapter import DRAWS_TAG, Chapter, Drill, Exercise
+from .outline import Fault, Section
 from .source import Book
 
 _EVADING = re.compile(
@@ -16,18 +16,35 @@ _UNSEEDED = re.compile(r"np\.random\.|numpy\.random|import random|\.rvs\((?!.*ra
 
 def audit(chapter: Chapter, book: Book) -> list[str]:
     """Each fault as a line that starts with its file and line."""
-    try:
-        faults = [
-            *chapter.faults,
-            *_unrun_cells(chapter),
-            *_calls(chapter),
-        ]
-        faults += [fault for exercise in chapter.exercises for fault in _anatomy(exercise)]
-    except SyntaxError as error:
-        faults = [(error.lineno or 1, f"the cell is not plain Python: {error.msg}")]
+    faults = faults_within(chapter)
     if chapter.path not in book.pages:
         faults.append((1, "this chapter is missing from _toc.yml, so the book would leave it out"))
-    return [f"{chapter.place(line)}: {message}" for line, message in sorted(faults)]
+    placed = [f"{chapter.place(line)}: {message}" for line, message in sorted(faults)]
+    return placed + [f"{d.place(n)}: {text}" for d in chapter.drills for n, text in _template(d)]
+
+
+def faults_within(chapter: Chapter) -> list[Fault]:
+    try:
+        faults = [*chapter.faults, *_unrun_cells(chapter), *_calls(chapter)]
+        return faults + [fault for exercise in chapter.exercises for fault in _anatomy(exercise)]
+    except SyntaxError as error:
+        return [(error.lineno or 1, f"the cell is not plain Python: {error.msg}")]
+
+
+def _template(drill: Drill) -> Iterator[Fault]:
+    """The rest of a drill is audited in each variant, once it is filled in."""
+    if not drill.draws:
+        yield drill.line, f"the drill has no code cell that starts ':tags: [{DRAWS_TAG}]'"
+    for cell in drill.draws:
+        if unseeded := re.search(rf"{_UNSEEDED.pattern}|random_stream", cell.source):
+            yield cell.line_of(unseeded.start()), "draw what varies with pick(...)"
+    for cell in drill.cells:
+        if cell.caption:
+            yield cell.line, "a drill has no figures"
+        elif cell.is_code and cell.place.section is not Section.SOLUTION:
+            yield cell.line, f"put a drill's code in its solution, or tag it '{DRAWS_TAG}'"
+        elif cell.heading and cell.heading.is_argued:
+            yield cell.line, "no part of a drill is argued: each needs an answer to check"
 
 
 def _unrun_cells(chapter: Chapter) -> Iterator[Fault]:

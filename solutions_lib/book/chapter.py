@@ -10,17 +10,18 @@ from typing import Any
 
 from myst_nb.core.read import MystMetadataParsingError, read_myst_markdown_notebook
 
-from ..answers.ids import ResultId
+from ..answers.ids import ResultId, kind_of
 from .markdown import SYNTAX, comments, without_comments
 from .outline import Fault, Heading, Outline, Place, Section
 from .source import BookError
 
+DRAWS_TAG = "variants"
 LINK = re.compile(r"\[((?:[^\[\]$]|\$[^$]*\$)+)\]\((#[\w-]+|[\w./-]+\.md|https?://[^\s)]+)\)")
 
 
 def anchor(number: str, part: str = "") -> str:
-    """The stable link target of an exercise, or of one of its parts."""
-    return "-".join(filter(None, ["exercise", *number.lower().split("."), part]))
+    """The stable link target of an exercise or a drill, or of one of its parts."""
+    return "-".join(filter(None, [kind_of(number), *number.lower().split("."), part]))
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,10 @@ class Exercise:
     cells: list[Cell] = field(default_factory=list)
 
     @property
+    def lecture(self) -> str:
+        return self.number.partition(".")[0]
+
+    @property
     def problem(self) -> list[Cell]:
         return _within(self.cells, Section.PROBLEM)
 
@@ -185,9 +190,25 @@ class Exercise:
         return {target for cell in self.cells for _, target in LINK.findall(cell.text)}
 
 
+@dataclass(kw_only=True)
+class Drill(Exercise):
+    """An exercise as a template. ``draws`` is the code that chooses what to fill it with."""
+
+    path: Path
+    set_up: list[Cell]
+    draws: list[Cell]
+
+    def place(self, line: int, variant: str = "") -> str:
+        which = f", variant {variant}" if variant else ""
+        return f"{self.path.parent.name}/{self.path.name}:{line} (drill {self.number}{which})"
+
+
 @dataclass
 class Chapter:
     """``shared`` holds the cells outside every exercise: the recap and the set-up cell.
+
+    A page of drills keeps its code and its templates in ``drills``. Its ``cells`` are the prose
+    around them, with a heading in the place of each.
 
     ``faults`` are the lines whose place in the outline is unclear. The audit reports them.
     """
@@ -197,6 +218,7 @@ class Chapter:
     cells: list[Cell] = field(default_factory=list)
     shared: list[Cell] = field(default_factory=list)
     exercises: list[Exercise] = field(default_factory=list)
+    drills: list[Drill] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
 
     @property
@@ -222,6 +244,27 @@ def _prose_cells(source: str, line: int, outline: Outline) -> Iterator[Cell]:
         if piece := source[cut.offset : end].rstrip():
             start = line + source.count("\n", 0, cut.offset)
             yield Cell(piece, start, False, place=cut.place, heading=cut.heading)
+
+
+def _set_drills_apart(chapter: Chapter) -> None:
+    set_up = [cell for cell in chapter.shared if cell.is_code]
+    chapter.shared = [cell for cell in chapter.shared if not cell.is_code]
+    for found in chapter.exercises:
+        if kind_of(found.number) != "drill":
+            chapter.faults.append((found.line, "an exercise cannot share a page with drills"))
+            continue
+        draws = [cell for cell in found.cells if DRAWS_TAG in cell.tags]
+        template = [cell for cell in found.cells if DRAWS_TAG not in cell.tags]
+        heading = (found.number, found.title, found.line)
+        chapter.drills.append(
+            Drill(*heading, template, path=chapter.path, set_up=set_up, draws=draws)
+        )
+    headings = [
+        Cell(f"({anchor(d.number)})=\n## Drill {d.number}: {d.title}", d.line - 1, False)
+        for d in chapter.drills
+    ]
+    chapter.cells = sorted(chapter.shared + headings, key=lambda cell: cell.line)
+    chapter.exercises = []
 
 
 def read_chapter(path: Path) -> Chapter:
@@ -252,4 +295,6 @@ def read_chapter(path: Path) -> Chapter:
         sets_up = cell.place.section is Section.SHARED and bool(chapter.exercises)
         is_routine = sets_up or bool(cell.caption) or cell.place.section is Section.SOLUTION
         cell.is_folded = is_routine and "experiment" not in cell.tags
+    if any(kind_of(exercise.number) == "drill" for exercise in chapter.exercises):
+        _set_drills_apart(chapter)
     return chapter

@@ -17,6 +17,8 @@ Fault = tuple[int, str]
 MOST_HINTS = 2
 
 _EXERCISE = re.compile(r"[*_]*exercise +(\w+\.\d+)[*_ ]*: *(.+)", re.I)
+_DRILL = re.compile(r"[*_]*drill +(\w+\.[a-z]+)[*_ ]*: *(.+)", re.I)
+_LIKE_A_DRILL = re.compile(r"\W*drill\W+\w+\.\w", re.I)
 _LIKE_AN_EXERCISE = re.compile(
     r"\W*(?:ex[a-z]{1,2}r[a-z]{1,2}i[sczk]{1,2}e(?![a-z])|ex\W*\d)", re.I
 )
@@ -140,6 +142,9 @@ class Outline:
     def _mistyped_exercise(self, line: int) -> None:
         self.faults.append((line, "write the heading as '## Exercise 20.1: Title'"))
 
+    def _mistyped_drill(self, line: int) -> None:
+        self.faults.append((line, "write the heading as '## Drill 20.A: Title'"))
+
     def _check_line(self, text: str, line: int) -> None:
         if _MISTYPED_HEADING.match(text):
             self._mistyped_exercise(line)
@@ -168,14 +173,20 @@ class Outline:
     def _heading(self, typed: str, level: int, lines: range) -> Heading:
         typed = " ".join(typed.split())
         plain, in_solution = _plain(typed), self.place.section is Section.SOLUTION
-        if match := _EXERCISE.match(typed):
+        if match := _EXERCISE.match(typed) or _DRILL.match(typed):
             if level != 2:
-                self._mistyped_exercise(lines.start)
-            self.place, self._letters, self._seen = Place(match[1], Section.PROBLEM), [], set()
+                (self._mistyped_drill if match.re is _DRILL else self._mistyped_exercise)(
+                    lines.start
+                )
+            lecture, problem = match[1].split(".")
+            number = f"{lecture}.{problem.upper()}"
+            self.place, self._letters, self._seen = Place(number, Section.PROBLEM), [], set()
             title = match[2].strip("*_ ") if typed[0] in "*_" else match[2]
             return Heading(title, lines, opens_exercise=True)
         if _LIKE_AN_EXERCISE.match(plain):
             self._mistyped_exercise(lines.start)
+        elif _LIKE_A_DRILL.match(plain):
+            self._mistyped_drill(lines.start)
         hint, solution = _HINT.fullmatch(plain), _SOLUTION.fullmatch(plain)
         if self.place.exercise is None:
             if (hint or solution) and level == 3:

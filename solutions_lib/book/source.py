@@ -19,6 +19,7 @@ _MADE_FOLDERS = ("_build", "__pycache__", "node_modules")
 _MARKS_OF_MADE_FOLDERS = {MANIFEST, LEDGER, "pyvenv.cfg", "CACHEDIR.TAG"}
 _SCRATCH_FILE = re.compile(r"^[.#]|~$")  # Hidden files, and editors' backups.
 _EXERCISE = re.compile(rb"^ {0,3}##[ \t*_]+exercise\W+\w+\.\d", re.I | re.M)
+_DRILL = re.compile(rb"^ {0,3}##[ \t*_]+drill\W+\w+\.[a-z]", re.I | re.M)
 
 
 def _short(stem: str) -> str:
@@ -127,7 +128,12 @@ class Book:
         """The pages with exercises, and the others that share a folder with them."""
         posing = [p for p in self.pages if p.is_file() and _EXERCISE.search(p.read_bytes())]
         folders = {page.parent for page in posing or self.pages} - {self.root}
-        return [page for page in self.pages if page in posing or page.parent in folders]
+        near = [page for page in self.pages if page in posing or page.parent in folders]
+        return [page for page in near if page not in self.drill_pages]
+
+    @functools.cached_property
+    def drill_pages(self) -> list[Path]:
+        return [p for p in self.pages if p.is_file() and _DRILL.search(p.read_bytes())]
 
     def select(self, names: list[str]) -> list[Path]:
         """Chapters by lecture number, name or path; all of them if there are no names."""

@@ -1,4 +1,4 @@
-"""The nbval bridge: a MyST chapter as pytest's items, its audit, its code cells, and its text."""
+"""The nbval bridge: a MyST chapter as pytest's items, its audit, code cells, text and drills."""
 
 import contextlib
 from collections.abc import Iterator
@@ -10,11 +10,14 @@ import pytest
 from nbval.plugin import IPyNbFile
 
 from ..book.audit import audit
-from ..book.chapter import read_chapter
+from ..book.chapter import Drill, read_chapter
 from ..book.source import Book, BookError
 from .cache import Runs
+from .drills import DrillRuns
 from .execution import Session
 from .proofs import text_faults, text_report
+
+_DRILL_RUNS = pytest.StashKey[dict[Book, DrillRuns]]()
 
 
 class ChapterFile(IPyNbFile):
@@ -38,6 +41,8 @@ class ChapterFile(IPyNbFile):
             yield ChapterCell.from_parent(self, name=f"line {cell.line}", index=index)
         if self.chapter.code or self.chapter.exercises:
             yield Text.from_parent(self, name="text")
+        for drill in self.chapter.drills:
+            yield DrillVariants.from_parent(self, name=f"drill {drill.number}", drill=drill)
 
     def setup(self) -> None:
         self.running, self.loss_is_reported = None, False
@@ -72,6 +77,35 @@ class Audit(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"audit of {self.path.name}"
+
+
+class DrillVariants(pytest.Item):
+    """All the published variants of a drill, in a kernel of nbval's that the drills share."""
+
+    parent: ChapterFile
+
+    def __init__(self, *, drill: Drill, **options: Any):
+        super().__init__(**options)
+        self.drill = drill
+
+    def _runs(self) -> DrillRuns:
+        book, shared = self.parent.book, self.config.stash.setdefault(_DRILL_RUNS, {})
+        if book not in shared:
+            shared[book] = DrillRuns(Runs(book, book.work_folder / "runs"))
+            self.config.add_cleanup(shared[book].close)
+        return shared[book]
+
+    def runtest(self) -> None:
+        runs = self._runs()
+        try:
+            checked = runs.check_all(runs.drawn(self.drill))
+        except BookError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        with contextlib.suppress(BookError, OSError):
+            runs.store(self.drill, checked)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.drill.line - 1, self.drill.place(self.drill.line)
 
 
 class Text(pytest.Item):

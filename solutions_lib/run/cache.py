@@ -9,6 +9,7 @@ import site
 import sys
 import threading
 from pathlib import Path
+from typing import Any
 
 from ..book.chapter import Chapter
 from ..book.files import file_digest, read_state, write_state
@@ -34,6 +35,20 @@ def are_unchanged(inputs: dict[str, str]) -> bool:
     return all(file_digest(Path(path)) == then for path, then in inputs.items())
 
 
+def write_sealed(file: Path, key: str, run: dict[str, Any]) -> None:
+    stored = json.loads(json.dumps(run))
+    write_state(file, {"seal": digest([key, stored]), "run": stored})
+
+
+def read_sealed(file: Path, key: str) -> dict[str, Any] | None:
+    """A run that was stored under this key, if its ``inputs`` are as they were."""
+    match read_state(file):
+        # The seal covers the run too, so a damaged file is not believed.
+        case {"seal": seal, "run": run} if seal == digest([key, run]):
+            return run if are_unchanged(run["inputs"]) else None
+    return None
+
+
 class Runs:
     """A run is reused if its key is the same and every file that it read is unchanged."""
 
@@ -56,9 +71,8 @@ class Runs:
             [code, notation, _installed_packages(), sys.version, seed, str(self.book.root)]
         )
 
-    def _data(self, chapter: Chapter) -> list[tuple[str, str]]:
+    def data_files(self, code: str) -> list[tuple[str, str]]:
         """Files that compiled code or another program could read without the kernel's notice."""
-        code = "\n".join(cell.source for cell in chapter.code)
         return [
             (str(file), self._digest(file))
             for file in self.book.other_files
@@ -69,28 +83,20 @@ class Runs:
         if not chapter.code:
             return ""
         cells = [(cell.source, bool(cell.caption), bool(cell.alt)) for cell in chapter.code]
-        return digest([self.surroundings, self._data(chapter), cells])
+        code = "\n".join(cell.source for cell in chapter.code)
+        return digest([self.surroundings, self.data_files(code), cells])
 
     def file(self, chapter: Chapter) -> Path:
         return self.folder / chapter.path.relative_to(self.book.root).with_suffix(".json")
 
-    def _stored(self, chapter: Chapter) -> Run | None:
-        match read_state(self.file(chapter)):
-            # The seal covers the run too, so a damaged file is not believed.
-            case {"seal": seal, "run": run} if seal == digest([self.key(chapter), run]):
-                return Run.from_json(run) if are_unchanged(run["inputs"]) else None
-        return None
-
     def store(self, chapter: Chapter, run: Run) -> None:
-        stored = json.loads(json.dumps(dataclasses.asdict(run)))
-        write_state(
-            self.file(chapter), {"seal": digest([self.key(chapter), stored]), "run": stored}
-        )
+        write_sealed(self.file(chapter), self.key(chapter), dataclasses.asdict(run))
 
     def run(self, chapter: Chapter) -> Run:
         """From the cache, or else from a fresh kernel. A fault raises a BookError."""
         if not chapter.code:
             return Run()
-        if not (run := self._stored(chapter)):
-            self.store(chapter, run := execute(chapter, self.book, self.stop))
+        if stored := read_sealed(self.file(chapter), self.key(chapter)):
+            return Run.from_json(stored)
+        self.store(chapter, run := execute(chapter, self.book, self.stop))
         return run

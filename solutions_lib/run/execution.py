@@ -4,6 +4,7 @@ import hashlib
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from nbval.kernel import CURRENT_ENV_KERNEL_NAME, RunningKernel
@@ -70,6 +71,31 @@ class FaultyRunError(BookError):
         self.cells = cells
 
 
+def started(folder: Path, stop: threading.Event, place: str) -> RunningKernel:
+    if stop.is_set():
+        raise BookError("The build was interrupted.")
+    try:
+        return RunningKernel(CURRENT_ENV_KERNEL_NAME, str(folder), _START_SECONDS)
+    except RuntimeError as error:
+        raise BookError(f"{place}: its kernel did not start: {error}") from None
+
+
+def prepared(running: RunningKernel, book: Book, stop: threading.Event, place: str) -> Kernel:
+    """A kernel that has the book's library, records its checks, and notes what it reads."""
+    kernel = Kernel(running, stop)
+    paths = [str(book.root)] if book.library.parent == book.root else []
+    code = _START.format(variables=book.kernel_environment(), paths=paths)
+    try:
+        # With names of its own, so that a chapter cannot lean on these imports.
+        outputs = kernel.execute(f"exec({code!r}, {{}})", _START_SECONDS)
+        errors = [f"raised {o['ename']}: {o['evalue']}" for o in outputs if "ename" in o]
+    except KernelLostError as error:
+        errors = [str(error)]
+    if errors:
+        raise BookError(f"{place}: loading {book.library} {errors[0]}")
+    return kernel
+
+
 class Session:
     """A chapter in a fresh kernel. Each cell runs once and in order, whichever is asked for."""
 
@@ -81,22 +107,9 @@ class Session:
         stop: threading.Event | None = None,
     ):
         self.chapter, self.seconds = chapter, book.cell_timeout
-        self.kernel = Kernel(running, stop or threading.Event())
+        self.kernel = prepared(running, book, stop or threading.Event(), chapter.place(1))
         self.cells: list[CellRun] = []
         self.is_lost = False
-        self._start(book)
-
-    def _start(self, book: Book) -> None:
-        paths = [str(book.root)] if book.library.parent == book.root else []
-        code = _START.format(variables=book.kernel_environment(), paths=paths)
-        try:
-            # With names of its own, so that a chapter cannot lean on these imports.
-            outputs = self.kernel.execute(f"exec({code!r}, {{}})", _START_SECONDS)
-            errors = [f"raised {o['ename']}: {o['evalue']}" for o in outputs if "ename" in o]
-        except KernelLostError as error:
-            errors = [str(error)]
-        if errors:
-            raise BookError(f"{self.chapter.place(1)}: loading {book.library} {errors[0]}")
 
     def _run_cell(self, cell: Cell) -> CellRun:
         """The one place where a cell is run and its faults are found."""
@@ -148,12 +161,7 @@ class Session:
 
 
 def execute(chapter: Chapter, book: Book, stop: threading.Event) -> Run:
-    if stop.is_set():
-        raise BookError("The build was interrupted.")
-    try:
-        running = RunningKernel(CURRENT_ENV_KERNEL_NAME, str(chapter.path.parent), _START_SECONDS)
-    except RuntimeError as error:
-        raise BookError(f"{chapter.place(1)}: its kernel did not start: {error}") from None
+    running = started(chapter.path.parent, stop, chapter.place(1))
     try:
         return Session(chapter, book, running, stop).finished()
     finally:

@@ -1,12 +1,14 @@
 """Running code in one of nbval's kernels, and collecting what it shows."""
 
 import ast
+import base64
 import json
+import pickle
 import threading
 import time
 from collections.abc import Callable
 from queue import Empty
-from typing import Any
+from typing import Any, TypeVar
 
 from nbformat.v4 import output_from_msg
 from nbval.kernel import RunningKernel
@@ -15,10 +17,21 @@ from .outputs import Output
 
 _POLL_SECONDS = 0.2
 _OUTPUT_KINDS = ("stream", "display_data", "execute_result", "error")
+Result = TypeVar("Result")
 
 
 class KernelLostError(Exception):
     """The kernel can run nothing more. The message completes "the cell ..."."""
+
+
+def _packed(value: Any) -> str:
+    return base64.b64encode(pickle.dumps(value)).decode()
+
+
+def serve(request: str) -> str:
+    """The kernel's side of ``Kernel.call``."""
+    function, arguments = pickle.loads(base64.b64decode(request))
+    return _packed(function(*arguments))
 
 
 class Kernel:
@@ -37,6 +50,14 @@ class Kernel:
         if value["status"] != "ok":
             raise KernelLostError(f"could not be inspected: {value['ename']}: {value['evalue']}")
         return json.loads(ast.literal_eval(value["data"]["text/plain"]))
+
+    def call(self, function: Callable[..., Result], *arguments: Any, seconds: float) -> Result:
+        """The result of one of the library's functions, called in the kernel."""
+        request = _packed((function, arguments))
+        reply = self.evaluate(
+            f"__import__({__name__!r}, fromlist=['_']).serve({request!r})", seconds
+        )
+        return pickle.loads(base64.b64decode(reply))
 
     def _request(
         self, source: str, expressions: dict[str, str], seconds: float

@@ -14,12 +14,15 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..answers.claim import Claim, DisagreementError
-from ..book.chapter import Cell, Chapter, Exercise, read_chapter
+from ..answers.stated import verdict_choices
+from ..book.catalogue import chapters_and_drills
+from ..book.chapter import Cell, Chapter, Drill, Exercise, read_chapter
 from ..book.givens import givens_of
 from ..book.proofreading.exercise import proofread
 from ..book.proofreading.facts import Facts
 from ..book.proofreading.report import Report
 from ..book.source import Book, BookError
+from ..book.variants import Variant, published
 from ..formulas.notation import Notation, notation_around
 from ..numerics.deadline import within_deadline
 from .isolated import exercise_code, facts_of, run
@@ -130,7 +133,21 @@ def _in_text(
 
 def _mutate_passage(root: Path, path: Path, index: int) -> list[Outcome]:
     chapter = read_chapter(path)
-    cells = list(passages(chapter))[index]
+    return _mutate_cells(root, chapter, list(passages(chapter))[index])
+
+
+def _mutate_drill(root: Path, drill: Drill) -> list[Outcome]:
+    """Its first variant, and the first that reaches other verdicts, and so has other text."""
+
+    def verdicts(variant: Variant) -> list[str]:
+        return [text for text in variant.answers.values() if verdict_choices(text, ())]
+
+    first, *others = published(drill)
+    chosen = [first, *[other for other in others if verdicts(other) != verdicts(first)][:1]]
+    return [outcome for v in chosen for outcome in _mutate_cells(root, v, v.exercise.cells)]
+
+
+def _mutate_cells(root: Path, chapter: Chapter, cells: list[Cell]) -> list[Outcome]:
     exercise = next((e for e in chapter.exercises if e.cells is cells), None)
     try:
         facts, claims = facts_of(chapter.shared + cells if exercise else cells, chapter)
@@ -165,13 +182,15 @@ def _summary(kind: str, outcomes: Sequence[Outcome], floor: float) -> bool:
 
 def mutate(book: Book, names: list[str], jobs: int | None = None, strict: bool = False) -> bool:
     """Print the survivors and the catch rates. True if each kind reaches its floor."""
-    chapters = [read_chapter(path) for path in book.select(names)]
+    paths, drills = chapters_and_drills(book, names)
+    chapters = [read_chapter(path) for path in paths]
     work = [(book.root, c.path, index) for c in chapters for index, _ in enumerate(passages(c))]
     os.environ.update(book.kernel_environment() | {"MPLBACKEND": "Agg"})
     pool = ProcessPoolExecutor(jobs, mp_context=get_context("spawn"))
     try:
         futures = [pool.submit(_mutate_passage, *job) for job in work]
-        progress = tqdm(futures, "Planting mistakes", unit=" exercises", mininterval=2)
+        futures += [pool.submit(_mutate_drill, book.root, drill) for drill in drills]
+        progress = tqdm(futures, "Planting mistakes", unit=" problems", mininterval=2)
         outcomes = [outcome for future in progress for outcome in future.result()]
     finally:
         pool.shutdown(cancel_futures=True)

@@ -17,7 +17,7 @@ from .execution import CellRun, digest
 from .outputs import records_in
 
 
-def _facts(cells: Sequence[Cell], runs: dict[int, CellRun]) -> Facts | None:
+def facts_in(cells: Sequence[Cell], runs: dict[int, CellRun]) -> Facts | None:
     """None if the code did not get far enough to give the text its meanings.
 
     A check that failed counts with the value that was found, so one run lists all stale text.
@@ -36,8 +36,8 @@ def _facts(cells: Sequence[Cell], runs: dict[int, CellRun]) -> Facts | None:
 
 
 def passages(chapter: Chapter) -> Iterator[list[Cell]]:
-    """The recap and each exercise. A page with no code and no exercises has none."""
-    if chapter.code or chapter.exercises:
+    """The recap and each exercise. A page with no code and no problems has none."""
+    if chapter.code or chapter.exercises or chapter.drills:
         yield from filter(
             None, [chapter.shared, *(exercise.cells for exercise in chapter.exercises)]
         )
@@ -64,7 +64,7 @@ def text_report(
     known, kept, report = stored if isinstance(stored, dict) else {}, {}, Report()
     by_line = dict(zip((cell.line for cell in chapter.code), cells, strict=False))
     for own in passages(chapter):
-        if (facts := _facts(own, by_line)) is None:
+        if (facts := facts_in(own, by_line)) is None:
             continue
         start = own[0].line - 1
         layout = [(c.source, c.line - start, c.place, c.caption, c.alt) for c in own]

@@ -157,6 +157,9 @@ class Overviews:
             )
         return "\n\n".join(blocks)
 
+    def review(self) -> str:
+        return '<div class="review"></div>'
+
     def progress(self) -> str:
         rows = (
             [
