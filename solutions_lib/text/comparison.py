@@ -241,7 +241,9 @@ def compare(
                 not trial.drawn and "data" not in trial.memory and not trial.has_drawn_variable
             )
             agreed += bool(verdict) and (
-                is_fixed or np.isfinite(sides.left).any() or trees.name("oo") in (left, right)
+                is_fixed
+                or np.isfinite([sides.left, sides.right]).any()
+                or trees.name("oo") in (left, right)
             )
             enough = (
                 SAMPLED_POINTS

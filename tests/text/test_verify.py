@@ -97,3 +97,9 @@ def test_bad_input(arguments, cause):
 
 def test_text_stays_text():
     assert "<b>" not in verify("<b>1</b> = 1")._repr_html_()
+
+
+def test_an_infinite_integral_may_be_compared_with_a_finite_bound():
+    claim = r"\int_0^1 \frac{dt}{t} %s \log\frac1p"
+    assert verify(claim % r"\ge").status == "holds"
+    assert verify(claim % r"\le").status == "fails"
