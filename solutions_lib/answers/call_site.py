@@ -2,7 +2,8 @@
 
 import ast
 import contextlib
-import inspect
+import dis
+import itertools
 import linecache
 import re
 from collections.abc import Iterator
@@ -26,9 +27,11 @@ _OWN_SCOPE = (ast.Lambda, ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictC
 
 def _evidence_in(frame: FrameType) -> dict[str, ast.expr]:
     """The evidence of the call that ``frame`` is making; none if its source is not at hand."""
-    info = inspect.getframeinfo(frame, context=0)
-    span, lines = info.positions, linecache.getlines(info.filename, frame.f_globals)
-    if not span or span.lineno is None or span.end_lineno is None:
+    # inspect.getframeinfo gives this too, but first searches every module for the file.
+    code, instruction = frame.f_code, frame.f_lasti // 2
+    span = dis.Positions(*next(itertools.islice(code.co_positions(), instruction, None)))
+    lines = linecache.getlines(code.co_filename, frame.f_globals)
+    if span.lineno is None or span.end_lineno is None:
         return {}
     own = [line.encode() for line in lines[span.lineno - 1 : span.end_lineno]] or [b""]
     own[-1] = own[-1][: span.end_col_offset]  # Columns count bytes.

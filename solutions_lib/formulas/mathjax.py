@@ -27,6 +27,7 @@ DEFINITION = re.compile(
     r"\\((re)?new(command|environment|tagform)|def|let|label|Declare\w+|definecolor|Newextarrow"
     r"|mathtoolsset|usetagform)(?![a-zA-Z])"
 )
+_PLAIN_NUMBER = re.compile(r"(?:(?<=[-+=<>(/,{])|(?<=[-+=<>,] )|(?<=\\approx )|^)\d+(?:\.\d+)?")
 
 
 class Formula(NamedTuple):
@@ -53,14 +54,20 @@ def _complaints(formulas: Sequence[Formula], have_definitions: bool) -> list[str
     return _scripts().call("complaints", formulas, TEX_SETTINGS, have_definitions)
 
 
+def _shape(formula: Formula) -> Formula:
+    r"""Formulas that differ only in their numbers display alike. \frac12 needs both its digits."""
+    return formula._replace(latex=_PLAIN_NUMBER.sub("1", formula.latex))
+
+
 def latex_faults(page: Sequence[Formula]) -> list[str | None]:
     """For each of a page's formulas, in order, why it would not display, or None."""
     if any(DEFINITION.search(formula.latex) for formula in page):
         complaints = _complaints(page, True)
     else:
-        if new := [formula for formula in set(page) if formula not in _seen]:
+        shapes = list(map(_shape, page))
+        if new := [shape for shape in set(shapes) if shape not in _seen]:
             _seen.update(zip(new, _complaints(new, False), strict=True))
-        complaints = [_seen[formula] for formula in page]
+        complaints = [_seen[shape] for shape in shapes]
     return [
         complaint and f"LaTeX error ({complaint}) in: {' '.join(formula.latex.split())}"
         for formula, complaint in zip(page, complaints, strict=True)
