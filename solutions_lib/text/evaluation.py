@@ -34,6 +34,11 @@ def _terms(kind: str, tree: Tree) -> list[Tree]:
     return [*_terms(kind, tree[1]), tree[2]] if tree[0] == kind else [tree]
 
 
+def _is_likelihood(world: World, tree: Tree) -> bool:
+    is_named = tree[0] == "apply" and tree[1] in (name("f"), name("L"))
+    return is_named and world.glossary.is_of_the_model(tree[1])
+
+
 def _arithmetic(world: World, tree: Tree) -> Value:
     kind, left, right = tree
     if kind in "+*" and left[0] == kind and left[2] == DOTS:
@@ -46,6 +51,9 @@ def _arithmetic(world: World, tree: Tree) -> Value:
         return expectations.variable(world, tree, tree)
     if left == name("e") and kind == "^" and left not in world.bound:
         return np.exp(world.value(right))
+    if kind == "/" and _is_likelihood(world, left) and _is_likelihood(world, right):
+        # Both may underflow where their ratio is an ordinary number.
+        return np.exp(world.value(("call", "log", left)) - world.value(("call", "log", right)))
     a, b = world.value(left), world.value(right)
     if isinstance(a, Matrix) or isinstance(b, Matrix):
         return matrices.combined(kind, a, b)

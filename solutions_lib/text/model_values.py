@@ -144,6 +144,9 @@ def coordinates(world: World, tree: Tree) -> list[Value]:
     if tree in (_DATA, name("X")) or tree in world.bound:
         is_whole = is_vector(world.glossary) and tree not in world.bound
         return observations(world) if is_whole else [world.value(tree)]
+    if is_vector(world.glossary) and ("sub", tree) in world.glossary.functions:
+        places = range(1, sample_of(world).size + 1)
+        return [world.value(("sub", tree, ("number", str(place)))) for place in places]
     return [world.value(entry) for entry in _spread(world.glossary, [tree])]
 
 

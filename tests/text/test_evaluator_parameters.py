@@ -37,6 +37,17 @@ def test_one_name_may_stand_for_a_whole_sample(claim, status):
     assert verify(claim, families.bernoulli, where=where).status == status
 
 
+@pytest.mark.parametrize(("factor", "status"), [("3", "holds"), ("4", "fails")])
+@pytest.mark.parametrize("spread", [r"\sigma > 1", r"\sigma = 0.2, \mu = 30"])
+def test_a_second_sample_of_any_size_is_compared_without_underflow(factor, status, spread):
+    where = rf"x = (x_1, \dots, x_n), {spread}"
+    claim = (
+        r"y_i = 2x_i - \bar x, \qquad \frac{f(y; \mu, \sigma^2)}{f(x; \mu, \sigma^2)}"
+        rf" = \exp(-{factor}\sum_i (x_i - \bar x)^2/(2\sigma^2))"
+    )
+    assert verify(claim, families.normal, where=where).status == status
+
+
 def test_a_variance_alone_sets_the_deviation_and_not_the_mean():
     assert verify(r"\ell(\sigma^2) = \ell(\mu, \sigma^2)", families.normal).status == "holds"
 
