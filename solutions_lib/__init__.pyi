@@ -29,4 +29,5 @@ from .inference.simulation import simulate as simulate
 from .run.exploring import explore as explore
 from .run.practice import check as check
 from .run.practice import check_for as check_for
+from .run.practice_drills import drill as drill
 from .text.verify import verify as verify

@@ -57,6 +57,12 @@ class Cell:
         return "" if self.is_code else without_comments(self.source)
 
     @property
+    def body(self) -> str:
+        """The text below the heading, if it has one."""
+        start = self.heading.lines.stop - self.line if self.heading else 0
+        return "\n".join(self.text.split("\n")[start:])
+
+    @property
     def caption(self) -> str:
         return str(self.metadata.get("mystnb", {}).get("figure", {}).get("caption", ""))
 

@@ -27,6 +27,7 @@ DEFINITION = re.compile(
     r"\\((re)?new(command|environment|tagform)|def|let|label|Declare\w+|definecolor|Newextarrow"
     r"|mathtoolsset|usetagform)(?![a-zA-Z])"
 )
+_READS_NUMBERS = re.compile("aligne?d?at|color|genfrac|unicode|multicol")
 _PLAIN_NUMBER = re.compile(r"(?:(?<=[-+=<>(/,{])|(?<=[-+=<>,] )|(?<=\\approx )|^)\d+(?:\.\d+)?")
 
 
@@ -56,6 +57,8 @@ def _complaints(formulas: Sequence[Formula], have_definitions: bool) -> list[str
 
 def _shape(formula: Formula) -> Formula:
     r"""Formulas that differ only in their numbers display alike. \frac12 needs both its digits."""
+    if _READS_NUMBERS.search(formula.latex):
+        return formula
     return formula._replace(latex=_PLAIN_NUMBER.sub("1", formula.latex))
 
 

@@ -15,7 +15,7 @@ from ..book.source import Book, BookError
 from .cache import Runs
 from .drills import DrillRuns
 from .execution import Session
-from .proofs import text_faults, text_report
+from .proofs import passages, text_faults, text_report
 
 _DRILL_RUNS = pytest.StashKey[dict[Book, DrillRuns]]()
 
@@ -27,7 +27,7 @@ class ChapterFile(IPyNbFile):
 
     def __init__(self, *, book: Book, **options: Any):
         super().__init__(**options)
-        self.book = book
+        self.book, self.runs = book, Runs(book, book.work_folder / "runs")
         self.running: Session | None = None
 
     def collect(self) -> Iterator[pytest.Item]:
@@ -39,7 +39,7 @@ class ChapterFile(IPyNbFile):
         yield Audit.from_parent(self, name="audit")
         for index, cell in enumerate(self.chapter.code):
             yield ChapterCell.from_parent(self, name=f"line {cell.line}", index=index)
-        if self.chapter.code or self.chapter.exercises:
+        if any(passages(self.chapter)):
             yield Text.from_parent(self, name="text")
         for drill in self.chapter.drills:
             yield DrillVariants.from_parent(self, name=f"drill {drill.number}", drill=drill)
@@ -50,7 +50,6 @@ class ChapterFile(IPyNbFile):
     def chapter_session(self) -> Session:
         """It starts with the first cell that is asked for, so an audit alone needs no kernel."""
         if not self.running:
-            self.runs = Runs(self.book, self.book.work_folder / "runs")
             self.runs.key(self.chapter)  # Taken before the run, as the build takes it.
             with mock.patch.object(self.config.option, "nbval_current_env", True):
                 super().setup()
@@ -91,7 +90,7 @@ class DrillVariants(pytest.Item):
     def _runs(self) -> DrillRuns:
         book, shared = self.parent.book, self.config.stash.setdefault(_DRILL_RUNS, {})
         if book not in shared:
-            shared[book] = DrillRuns(Runs(book, book.work_folder / "runs"))
+            shared[book] = DrillRuns(self.parent.runs)
             self.config.add_cleanup(shared[book].close)
         return shared[book]
 
@@ -116,10 +115,13 @@ class Text(pytest.Item):
     def runtest(self) -> None:
         chapter = self.parent.chapter
         try:
-            session = self.parent.chapter_session()
-            session.run_through(len(chapter.code) - 1)
+            cells = []
+            if chapter.code:
+                session = self.parent.chapter_session()
+                session.run_through(len(chapter.code) - 1)
+                cells = session.cells
             faults = text_faults(
-                chapter, text_report(chapter, session.cells, self.parent.runs, afresh=True)
+                chapter, text_report(chapter, cells, self.parent.runs, afresh=True)
             )
         except (BookError, SyntaxError) as error:
             faults = [str(error)]

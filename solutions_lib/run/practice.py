@@ -5,11 +5,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..answers.attempts import as_typed
-from ..answers.ids import ResultId
+from ..answers.ids import ResultId, kind_of
 from ..answers.judge import Verdict, judge
+from ..book.chapter import Chapter, Exercise
 from ..book.source import Book
 from .editions import edition, has_changed, has_other_numbers
 from .keys import find_exercise, keys_of
+from .practice_drills import drawn
 
 _CHANGED = Verdict(
     "unclear",
@@ -56,7 +58,12 @@ def check_for(editions: Mapping[str, str]) -> Callable[..., Verdict]:
 
 def _check(id: str, attempt: Any, editions: Mapping[str, str]) -> Verdict:
     number = parts.exercise if (parts := ResultId.parse(id)) else id
-    if not (found := find_exercise(Book.find(), number)):
+    found: tuple[Chapter, Exercise] | None
+    if parts and kind_of(number) == "drill":
+        if number not in drawn:
+            raise ValueError(f'Draw a variant first, with drill("{number}").')
+        found = drawn[number], drawn[number].exercise
+    elif not (found := find_exercise(Book.find(), number)):
         if number in editions:
             return _CHANGED
         raise ValueError(f"There is no exercise {number!r}. An id looks like '20.1b.n'.")
@@ -68,9 +75,12 @@ def _check(id: str, attempt: Any, editions: Mapping[str, str]) -> Verdict:
     except SyntaxError:
         return _FAULTY
     if id not in ids:
-        raise ValueError(f"Exercise {number} has no answer {id!r}. It has {', '.join(ids)}.")
+        raise ValueError(
+            f"{kind_of(number).title()} {number} has no answer {id!r}. It has {', '.join(ids)}."
+        )
     if id not in (keys := keys_of(chapter, exercise)):
         return _FAULTY
     verdict = judge(keys[id], as_typed(attempt))
-    is_outdated = not verdict and not editions and has_other_numbers(chapter, exercise)
+    is_unmarked = not editions and number not in drawn
+    is_outdated = not verdict and is_unmarked and has_other_numbers(chapter, exercise)
     return _CHANGED if is_outdated else verdict

@@ -16,13 +16,17 @@ from ..run.execution import digest
 from .boxes import spoken, task_ids
 from .contents import Contents
 from .downloads import downloads_of
+from .drills import book_drills
 from .search import search_entry
 
 STATIC = Path(__file__).parent / "static"
 TEMPLATES = Path(__file__).parent / "templates"
 MATHJAX = "mathjax/tex-chtml-full.js"
 _FIRST_SCRIPTS = ("book-data.js", "place.js", "typeset.js")
-_LATER_SCRIPTS = ("store.js", "tools.js", "boxes.js", "progress.js", "typing.js", "calculator.js")
+_LATER_SCRIPTS = (
+    *("store.js", "tools.js", "boxes.js", "typing.js", "calculator.js"),
+    *("drills.js", "review.js", "progress.js"),
+)
 
 
 def register(app: Sphinx, config: Config) -> None:
@@ -68,6 +72,7 @@ def book_data(contents: Contents) -> dict[str, Any]:
         "title": str(contents.book.config.get("title", "")),
         "front": contents.app.config.root_doc,
         "exercises": exercises,
+        "drills": book_drills(contents),
         "definition": DEFINITION.pattern,
     }
 
@@ -106,6 +111,7 @@ def finish_site(contents: Contents) -> None:
     site = Path(contents.app.outdir)
     everything = [record for own in contents.records().values() for record in own]
     (site / "answers.json").write_text(json.dumps(everything), encoding="utf-8")
+    (site / "drills.json").write_text(json.dumps(contents.drill_summaries()), encoding="utf-8")
     _write_download_scripts(contents, site)
     script = site / "_static" / MATHJAX
     if not script.exists():

@@ -49,10 +49,12 @@ def _box(record: Record, question: str) -> AnswerBox:
     )
 
 
-def attempt(exercise: Exercise, letter: str, records: list[Record], question: str) -> Attempt:
+def attempt(
+    exercise: Exercise, letter: str, records: list[Record], question: str, help: str
+) -> Attempt:
     """``question`` is the part's question in plain words, which a screen reader says first."""
     name = part_name(exercise, letter)
-    panel = Attempt()
+    panel = Attempt(help=help)
     for record in _answers(exercise, letter, records):
         asked = f" {question}" if record["choices"] else ""
         panel += _box(record, f"{name}.{asked} {spoken(record['label'])}")

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
@@ -21,23 +22,33 @@ from ..book.chapter import read_chapter
 from ..book.proofreading.report import Report
 from ..book.source import PACKAGE, BookError
 from ..run.cache import Runs, are_unchanged
+from ..run.drills import CheckedDrill, DrillRuns
 from ..run.execution import FaultyRunError, Run, digest
 from ..run.proofs import text_faults, text_report
 from ..run.results import chapter_records
 from .contents import Contents, FailedChecksError
 from .downloads import write_notebooks
+from .drills import summary
 from .links import Links
 from .rendering import needs_whole_book, page_source
 
 FEW_CHAPTERS = 4
+Result = TypeVar("Result")
+
+
+class Checked(NamedTuple):
+    run: Run
+    report: Report
+    drills: list[CheckedDrill]
 
 
 class Checking:
     def __init__(self, app: Sphinx, contents: Contents):
         self.contents, self.book, self.chapters = contents, contents.book, contents.chapters
         self.runs = Runs(self.book, Path(app.doctreedir).parent / "runs")
+        self.drill_runs = DrillRuns(self.runs)
         self.stamps: dict[str, str] = {}
-        self.pending: dict[str, Callable[[], tuple[Run, Report]]] = {}
+        self.pending: dict[str, Callable[[], Checked]] = {}
         self.readers: ProcessPoolExecutor | None = None
 
     def find_outdated(self, app: Sphinx, env: BuildEnvironment, *_: set[str]) -> list[str]:
@@ -48,7 +59,15 @@ class Checking:
         unlisted = [name for name, c in self.chapters.items() if c.path not in self.book.pages]
         setting = [code, self.book.config, unlisted]
         own = {
-            name: digest([c.text, self.runs.key(c), self.links.outline(name), *setting])
+            name: digest(
+                [
+                    c.text,
+                    self.runs.key(c),
+                    *map(self.drill_runs.key, c.drills),
+                    self.links.outline(name),
+                    *setting,
+                ]
+            )
             for name, c in self.chapters.items()
         }
         for name, chapter in self.chapters.items():
@@ -81,7 +100,7 @@ class Checking:
     def _repeated_numbers(self) -> Iterator[str]:
         places: dict[str, str] = {}
         for chapter in self.chapters.values():
-            for exercise in chapter.exercises:
+            for exercise in [*chapter.exercises, *chapter.drills]:
                 place = chapter.place(exercise.line)
                 if places.setdefault(exercise.number, place) != place:
                     yield f"{place}: the number is also used at {places[exercise.number]}"
@@ -102,28 +121,43 @@ class Checking:
             self.readers = ProcessPoolExecutor(
                 jobs, get_context("spawn"), signal.signal, ignore_ctrl_c
             )
+
+        def begun(work: Callable[[], Result]) -> Callable[[], Result]:
+            return work if jobs == 1 else pool.submit(work).result
+
         for name in names:
-            run: Callable[[], Run] = functools.partial(self.runs.run, self.chapters[name])
-            if self.readers:
-                self.pending[name] = pool.submit(self._checked, name, run).result
+            chapter = self.chapters[name]
+            drills = [
+                begun(functools.partial(self.drill_runs.published, d)) for d in chapter.drills
+            ]
+            run = functools.partial(self.runs.run, chapter)
+            if self.readers and not drills:
+                self.pending[name] = begun(functools.partial(self._checked, name, run, []))
             else:  # The text is then checked in Sphinx's own thread, when its page is read.
-                run = run if jobs == 1 else pool.submit(run).result
-                self.pending[name] = functools.partial(self._checked, name, run)
+                self.pending[name] = functools.partial(self._checked, name, begun(run), drills)
         pool.shutdown(wait=False)
 
-    def _checked(self, name: str, run_code: Callable[[], Run]) -> tuple[Run, Report]:
-        """Raises a BookError with the faults of the page's code and of its text."""
+    def _checked(
+        self, name: str, run_code: Callable[[], Run], drills: list[Callable[[], CheckedDrill]]
+    ) -> Checked:
+        """Raises a BookError with the faults of the page's code, text and drills."""
         chapter = self.chapters[name]
         try:
             run, faults = run_code(), []
         except FaultyRunError as error:
             run, faults = Run(error.cells), [str(error)]
         report = text_report(chapter, run.cells, self.runs, readers=self.readers)
+        checked = []
+        for check in drills:
+            try:
+                checked.append(check())
+            except BookError as error:
+                faults.append(str(error))
         if faults := faults + text_faults(chapter, report):
             raise BookError("\n".join(faults))
-        return run, report
+        return Checked(run, report, checked)
 
-    def _checked_or_all_faults(self, name: str) -> tuple[Run, Report]:
+    def _checked_or_all_faults(self, name: str) -> Checked:
         try:
             return self.pending.pop(name)()
         except BookError as first:
@@ -136,18 +170,21 @@ class Checking:
         raise FailedChecksError("\n".join(faults))
 
     def supply_source(self, app: Sphinx, name: str, source: list[str]) -> None:
-        chapter, (run, report) = self.chapters[name], self._checked_or_all_faults(name)
+        chapter, (run, report, drills) = self.chapters[name], self._checked_or_all_faults(name)
         self.contents.kept[name] = {
             "stamp": self.stamps[name],
-            "inputs": run.inputs,
+            "inputs": run.inputs | {path: then for d in drills for path, then in d.inputs.items()},
+            "drills": [summary(name, drill) for drill in drills],
             "text": report,
             "records": chapter_records(chapter, run.outputs),
         }
+        self.contents.drills[name] = drills
         source[0] = page_source(self.contents, name, run.outputs)
         write_notebooks(self.contents, self.links, name, run.outputs)
 
     def stop(self, *_: object) -> None:
         self.runs.stop.set()
+        self.drill_runs.close()
         if self.readers:
             self.readers.shutdown(cancel_futures=True)
 

@@ -10,6 +10,7 @@ from ..answers.schema import Record
 from ..book.chapter import Chapter
 from ..book.proofreading.report import Report
 from ..book.source import Book
+from ..run.drills import CheckedDrill
 
 
 class FailedChecksError(SphinxError):
@@ -22,10 +23,11 @@ class Contents:
     def __init__(self, app: Sphinx):
         self.app, self.book = app, Book(Path(app.srcdir))
         self.chapters: dict[str, Chapter] = {}  # Every page, in reading order.
+        self.drills: dict[str, list[CheckedDrill]] = {}  # Of the page that is being read.
 
     @property
     def kept(self) -> dict[str, dict[str, Any]]:
-        """What outlasts the build, for each page: its stamp, inputs, records and text report."""
+        """What outlasts the build, for each page: its stamp, inputs, records, text and drills."""
         return self.app.env.__dict__.setdefault("solutions", {})
 
     def records_of(self, name: str) -> list[Record]:
@@ -33,6 +35,11 @@ class Contents:
 
     def text_of(self, name: str) -> Report:
         return self.kept[name]["text"]
+
+    def drill_summaries(self) -> list[dict[str, Any]]:
+        """As in ``drills.json``."""
+        pages = [name for name, chapter in self.chapters.items() if chapter.drills]
+        return [summary for name in pages for summary in self.kept[name]["drills"]]
 
     def records(self) -> dict[str, list[Record]]:
         """The records of every chapter that has exercises, under the stem of its file."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..run.execution import Outputs
 from .contents import Contents
-from .links import PRACTICE, SOLVED, Links, chapter_notebooks
+from .links import PRACTICE, SOLVED, Links, PageLinks, chapter_notebooks
 from .notebooks import practice, solved
 
 _LABELS = {SOLVED: "Solved notebook", PRACTICE: "Practice notebook"}
@@ -22,7 +22,8 @@ def downloads_of(contents: Contents, name: str) -> dict[str, str]:
 
 def write_notebooks(contents: Contents, links: Links, name: str, outputs: Outputs) -> None:
     for kind, path in links.notebooks(name).items():
-        make = practice if kind == PRACTICE else solved
+        drills = PageLinks(links, name).drills
+        make = functools.partial(practice, drills=drills) if kind == PRACTICE else solved
         content = make(
             contents.chapters[name], outputs, functools.partial(links.address, name, kind)
         )

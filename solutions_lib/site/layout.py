@@ -121,9 +121,11 @@ def _plain_words(body: list[nodes.Node]) -> str:
     return spoken(re.sub(r"^\(\w\)", "", " ".join(paragraphs)))
 
 
-class _ExerciseLayout:
-    def __init__(self, exercise: Exercise, pieces: list[Piece], records: list[Record]):
-        self.exercise, self.records = exercise, records
+class ExerciseLayout:
+    def __init__(
+        self, exercise: Exercise, pieces: list[Piece], records: list[Record], typing_help: str
+    ):
+        self.exercise, self.records, self.typing_help = exercise, records, typing_help
         self._pieces = {id(piece.cell): piece for piece in pieces}
 
     def _of(self, cells: list[Cell]) -> list[Piece]:
@@ -162,7 +164,9 @@ class _ExerciseLayout:
             yield self._part(letter, self._text(part.question), folds)
 
     def _part(self, letter: str, question: list[nodes.Node], folds: Folds) -> Part:
-        boxes = attempt(self.exercise, letter, self.records, _plain_words(question))
+        boxes = attempt(
+            self.exercise, letter, self.records, _plain_words(question), self.typing_help
+        )
         part = Part("", *question, boxes, folds, name=part_name(self.exercise, letter))
         if letter:
             target = anchor(self.exercise.number, letter)
@@ -172,7 +176,7 @@ class _ExerciseLayout:
         return part
 
 
-def _keep_punctuation_with_math(document: nodes.document) -> None:
+def keep_punctuation_with_math(document: nodes.document) -> None:
     """A browser would start a new line with the full stop after a formula."""
     for formula in list(document.findall(nodes.math)):
         parent, index = formula.parent, formula.parent.index(formula)
@@ -207,7 +211,11 @@ def _replace_children(parent: nodes.Element, children: Iterable[nodes.Node]) -> 
 
 
 def lay_out(
-    document: nodes.document, chapter: Chapter, records: list[Record], downloads: dict[str, str]
+    document: nodes.document,
+    chapter: Chapter,
+    records: list[Record],
+    downloads: dict[str, str],
+    typing_help: str,
 ) -> None:
     exercises = {anchor(exercise.number): exercise for exercise in chapter.exercises}
     outside = Cell("", 0, False)
@@ -215,9 +223,8 @@ def lay_out(
         if target := next((name for name in section["ids"] if name in exercises), None):
             exercise, (title, *body) = exercises[target], section.children
             pieces = _pieces(_flattened(body), exercise.cells[0], chapter)
-            _replace_children(
-                section, [title, *_ExerciseLayout(exercise, pieces, records).laid_out()]
-            )
+            layout = ExerciseLayout(exercise, pieces, records, typing_help)
+            _replace_children(section, [title, *layout.laid_out()])
             section["ids"].sort(key=lambda name: name != target)
             section["classes"].append("exercise")
     # The sections that are left lie outside the exercises.
@@ -226,6 +233,6 @@ def lay_out(
             pieces = _pieces(section.children, outside, chapter)
             _fold_code_in_place(pieces)
             _replace_children(section, _running_text(pieces))
-    _keep_punctuation_with_math(document)
+    keep_punctuation_with_math(document)
     if downloads:
         next(document.findall(nodes.section)).insert(1, ChapterTools(downloads=downloads))

@@ -1,14 +1,16 @@
-"""Where a link leads from a notebook: to the site if it has an address, or else to a notebook."""
+"""Where a link leads: from a page, and from a notebook, which may be far from the site."""
 
 import functools
 import posixpath
 import re
 from urllib.parse import quote
 
-from ..book.chapter import LINK, Cell, Chapter, anchor
+from ..book.catalogue import nearest_drill
+from ..book.chapter import LINK, Cell, Chapter, Drill, Exercise, anchor
 from .contents import Contents
 
 LABEL = re.compile(r"^\(([\w-]+)\)=[ \t]*(?:\n|$)", re.M)
+TYPING_HELP = "#typing-answers"  # Where a book has this label, its boxes link to it.
 SOLVED, PRACTICE, REFERENCE = "solved", "practice", "reference"
 
 
@@ -36,10 +38,11 @@ class Links:
         self.homes = self.posed | {
             label.lower(): name
             for name, chapter in self.chapters.items()
-            for label in LABEL.findall(chapter.text)
+            for label in [*LABEL.findall(chapter.text), *(anchor(d.number) for d in chapter.drills)]
         }
+        self.drills = [drill for chapter in self.chapters.values() for drill in chapter.drills]
 
-    def _destination(self, name: str, target: str) -> tuple[str | None, str]:
+    def destination(self, name: str, target: str) -> tuple[str | None, str]:
         """The page that a link on the page ``name`` leads to, and the label within it."""
         if target.startswith("#"):
             return self.homes.get(target[1:].lower()), target[1:].lower()
@@ -57,7 +60,7 @@ class Links:
         waiting = list(found)
         while waiting:
             name = waiting.pop()
-            pages = {self._destination(name, target)[0] for target in self._targets(name)}
+            pages = {self.destination(name, target)[0] for target in self._targets(name)}
             new = {page for page in pages if page and page not in found}
             found |= new
             waiting += new
@@ -68,7 +71,7 @@ class Links:
         chapter = self.chapters[name]
         if chapter.path in self.book.chapters:
             return chapter_notebooks(chapter)
-        if self.base or name not in self._cited:
+        if self.base or name not in self._cited or chapter.drills:
             return {}
         return {REFERENCE: f"notebooks/{REFERENCE}/{chapter.path.stem}.ipynb"}
 
@@ -76,7 +79,7 @@ class Links:
         """From the notebook of this kind that is made of the page ``name``."""
         if "://" in target:
             return target
-        page, label = self._destination(name, target)
+        page, label = self.destination(name, target)
         if page is None:
             return None
         if self.base:
@@ -91,9 +94,48 @@ class Links:
         return f"../{quote(path.removeprefix('notebooks/'))}{fragment}"
 
     def outline(self, name: str) -> list[object]:
-        """All that a page's notebooks take from other pages."""
+        """All that a page's notebooks, drills and boxes take from other pages."""
         addresses = [self.address(name, PRACTICE, target) for target in self._targets(name)]
-        return [self.notebooks(name), addresses]
+        own = PageLinks(self, name)
+        drills = map(own.nearest_drill, self.chapters[name].exercises)
+        targets = [TYPING_HELP, *self._targets(name)]
+        return [
+            self.notebooks(name),
+            addresses,
+            [*(drill.number for drill in own.drills), own.own_drills, *map(own.address, targets)],
+            [(drill.path, drill.number, drill.title) for drill in drills if drill],
+        ]
+
+
+class PageLinks:
+    """Addresses from one page of the site, for what Sphinx does not resolve itself."""
+
+    def __init__(self, links: Links, name: str):
+        self.links, self.name = links, name
+
+    def address(self, target: str) -> str | None:
+        page, label = self.links.destination(self.name, target)
+        if page is None:
+            return None
+        path = posixpath.relpath(page, posixpath.dirname(self.name) or ".")
+        return f"{quote(path)}.html" + f"#{label}" * bool(label)
+
+    @property
+    def typing_help(self) -> str:
+        return self.address(TYPING_HELP) or ""
+
+    def nearest_drill(self, exercise: Exercise) -> Drill | None:
+        return nearest_drill(exercise, self.links.drills)
+
+    @property
+    def drills(self) -> list[Drill]:
+        """Those of this page's lecture."""
+        lectures = {exercise.lecture for exercise in self.links.chapters[self.name].exercises}
+        return [drill for drill in self.links.drills if drill.lecture in lectures]
+
+    @property
+    def own_drills(self) -> str | None:
+        return self.address(f"#{anchor(self.drills[0].number)}") if self.drills else None
 
 
 def chapter_notebooks(chapter: Chapter) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.builders import Builder
 from sphinx.util.math import get_node_equation_number
 from sphinx.writers.html5 import HTML5Translator
 
@@ -20,9 +21,9 @@ from .nodes import (
     Part,
     Prompt,
     Tick,
+    VariantBody,
 )
 
-TYPING_HELP = "typing-answers"  # Where a book has this label, its boxes link to it.
 Markup = tuple[str, str]  # What comes before a node's children, and what comes after them.
 
 
@@ -45,11 +46,9 @@ def _folds(writer: HTML5Translator, node: Folds) -> Markup:
 
 
 def _attempt(writer: HTML5Translator, node: Attempt) -> Markup:
-    page, target = writer.builder.env.domaindata["std"]["anonlabels"].get(TYPING_HELP, ("", ""))
     link = ""
-    if page and any("choices" not in box["key"] for box in node.findall(AnswerBox)):
-        address = writer.builder.get_relative_uri(writer.builder.current_docname, page)
-        link = f'<p class="typing-help"><a href="{escape(address)}#{target}">How to type it</a></p>'
+    if node["help"] and any("choices" not in box["key"] for box in node.findall(AnswerBox)):
+        link = f'<p class="typing-help"><a href="{escape(node["help"])}">How to type it</a></p>'
     return '<div class="answer-boxes">', f"{link}</div>"
 
 
@@ -87,6 +86,11 @@ def _glossary(writer: HTML5Translator, node: Glossary) -> Markup:
 def _tick(writer: HTML5Translator, node: Tick) -> Markup:
     box = f'<input type="checkbox" autocomplete="off" data-id="{escape(node["result"])}">'
     return f'<label class="tick">{box} I have worked through {escape(node["name"])}', "</label>"
+
+
+def _variant(writer: HTML5Translator, node: VariantBody) -> Markup:
+    data = f'data-number="{node["number"]}" data-mark="{node["mark"]}"'
+    return f'<div class="variant" {data}>', "</div>"
 
 
 def _chapter_tools(writer: HTML5Translator, node: ChapterTools) -> Markup:
@@ -130,6 +134,7 @@ _WRITERS = {
     Part: _part,
     Prompt: _prompt,
     Tick: _tick,
+    VariantBody: _variant,
 }
 
 
@@ -141,6 +146,12 @@ def _visit(writer: HTML5Translator, node: nodes.Element) -> None:
 
 def _depart(writer: HTML5Translator, node: nodes.Element) -> None:
     writer.body.append(writer.context.pop())
+
+
+def html_of(builder: Builder, document: nodes.document) -> str:
+    writer: Any = builder.create_translator(document, builder)
+    document.walkabout(writer)
+    return "".join(writer.fragment)
 
 
 def setup(app: Sphinx) -> None:

@@ -16,7 +16,10 @@ class Folds(nodes.General, nodes.Element):
 
 
 class Attempt(nodes.General, nodes.Element):
-    """Where a reader answers a part: its boxes, and a tick for what no box can judge."""
+    """Where a reader answers a part: its boxes, and a tick for what no box can judge.
+
+    ``help`` is the address of the advice on typing, or empty.
+    """
 
 
 class AnswerBox(nodes.General, nodes.Element):
@@ -33,6 +36,10 @@ class Glossary(nodes.General, nodes.TextElement):
 
 class Tick(nodes.General, nodes.Element):
     """A reader's own word that a part is done, stored under ``result``."""
+
+
+class VariantBody(nodes.General, nodes.Element):
+    """A variant of a drill, below its title. It has a ``number`` and a ``mark``."""
 
 
 class ChapterTools(nodes.General, nodes.Element):

@@ -1,11 +1,11 @@
 """The two notebooks of a chapter, in plain Markdown that JupyterLab shows as it is."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ..answers.schema import Record
-from ..book.chapter import LINK, Cell, Chapter, Exercise, Part
+from ..book.chapter import LINK, Cell, Chapter, Drill, Exercise, Part
 from ..book.givens import givens_of
 from ..run.cell_labels import Label, givens_digest, names_changed_by
 from ..run.editions import edition
@@ -26,6 +26,12 @@ _HOW_TO_CHECK = (
     "Work in the empty cells. To check a result without seeing the solution, type it between "
     "the empty quotes of its `check` and run that cell. With nothing typed, `check` says what "
     "it expects."
+)
+_HOW_TO_DRILL = (
+    "## Drills\n\n"
+    "Each run of `drill` draws another variant, and `check` marks the latest one. To return to "
+    'one, give its number too. For help with part (a), run `problem.hint("a")`, then '
+    '`problem.hint("a", 2)`, and at last `problem.solution("a")`.'
 )
 _HINT_NAMES = ("Hint", "Another hint")
 _FOR_SPHINX = re.compile(r"^(`{3,})\{eval-rst\}.*?^\1", re.M | re.S)
@@ -104,10 +110,7 @@ def solved(chapter: Chapter, outputs: Outputs, address: Address) -> dict[str, An
 
 
 def _hint_text(cell: Cell) -> str:
-    if cell.is_code:
-        return f"```python\n{cell.source}\n```"
-    lines = cell.text.split("\n")
-    return "\n".join(lines[cell.heading.lines.stop - cell.line :] if cell.heading else lines)
+    return f"```python\n{cell.source}\n```" if cell.is_code else cell.body
 
 
 def _hints(exercise: Exercise, part: Part, address: Address) -> Iterator[NotebookCell]:
@@ -140,10 +143,21 @@ def _check_set_up(chapter: Chapter) -> str:
     )
 
 
-def practice(chapter: Chapter, outputs: Outputs, address: Address) -> dict[str, Any]:
+def _drills_to_try(drills: Sequence[Drill]) -> Iterator[NotebookCell]:
+    if drills:
+        yield markdown_cell(_HOW_TO_DRILL)
+        yield code_cell("from solutions_lib import drill")
+    for drill in drills:
+        yield code_cell(f'problem = drill("{drill.number}")\nproblem')
+        yield code_cell("")
+
+
+def practice(
+    chapter: Chapter, outputs: Outputs, address: Address, drills: Sequence[Drill] = ()
+) -> dict[str, Any]:
     writer, records = _Writer(chapter, address), chapter_records(chapter, outputs)
     cells = list(writer.unsolved(chapter.shared))
     cells += [markdown_cell(_HOW_TO_CHECK), code_cell(_check_set_up(chapter))]
     for exercise in chapter.exercises:
         cells += _to_try(exercise, records, writer)
-    return _notebook(cells)
+    return _notebook([*cells, *_drills_to_try(drills)])

@@ -12,6 +12,7 @@ from ..book.proofreading.report import Fate
 from .contents import Contents
 
 PLACEHOLDER = re.compile(r"<!-- generated: ([\w-]+)(?: ([\w-]+))? -->")
+REVIEW = "<!-- generated: review -->"
 _KINDS = ("symbolic", "exact", "simulated")
 
 
@@ -23,6 +24,10 @@ def _table(header: list[str], rows: Iterable[Iterable[object]]) -> str:
     return "\n".join(
         "| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows]
     )
+
+
+def _fold(title: str, text: str) -> str:
+    return f'<details class="fold"><summary>{title}</summary><div>\n\n{text}\n\n</div></details>'
 
 
 def _as_text(text: str) -> str:
@@ -57,6 +62,7 @@ class Overviews:
         self._chapters = [(c, contents.records_of(name)) for name, c in chapters.items()]
         self._exercises: list[Exercise] = [e for c in chapters.values() for e in c.exercises]
         self._records = [record for _, own in self._chapters for record in own]
+        self._drills = contents.drill_summaries()
         self._texts = [(c, contents.text_of(name)) for name, c in chapters.items()]
 
     def _chapter_link(self, chapter: Chapter) -> str:
@@ -151,14 +157,24 @@ class Overviews:
                 for r in own
                 if r["kind"] == "answer"
             )
-            blocks.append(
-                f'<details class="fold"><summary>{chapter.title}</summary><div>\n\n'
-                f"{_table(['Answer', 'Evidence'], rows)}\n\n</div></details>"
-            )
+            blocks.append(_fold(chapter.title, _table(["Answer", "Evidence"], rows)))
         return "\n\n".join(blocks)
 
+    def drill_totals(self) -> str:
+        variants = [variant for drill in self._drills for variant in drill["variants"]]
+        return (
+            f"The {len(self._drills)} drills have {len(variants):,} variants, and each was checked "
+            f"in the same way: {sum(len(variant['answers']) for variant in variants):,} answers, "
+            f"and {sum(drill['confirmed'] for drill in self._drills):,} relations in their text. "
+            "The tables below count the exercises alone."
+        )
+
     def review(self) -> str:
-        return '<div class="review"></div>'
+        return '<div class="review"><noscript>The review needs JavaScript.</noscript></div>'
+
+    def drills(self) -> str:
+        rows = ([_link(drill["id"]), _as_text(drill["title"])] for drill in self._drills)
+        return _fold("All the drills", _table(["Drill", "Subject"], rows))
 
     def progress(self) -> str:
         rows = (

@@ -52,7 +52,7 @@ def _shown_code(cell: Cell, outputs: list[Output]) -> dict[str, Any]:
     return code_cell(cell.source, outputs) | {"metadata": cell.metadata | {"tags": tags}}
 
 
-def _shown_prose(cell: Cell) -> str:
+def shown_prose(cell: Cell) -> str:
     """An exercise's headings in one form, however they were typed. Every line keeps its number."""
     heading, place, lines = cell.heading, cell.place, cell.text.split("\n")
     if heading and place.exercise:
@@ -79,7 +79,7 @@ def prepare(chapter: Chapter, outputs: Outputs) -> str:
         if cell.is_code:
             cells.append(_shown_code(cell, next(results)))
         else:
-            cells.append(markdown_cell(_shown_prose(cell)))
+            cells.append(markdown_cell(shown_prose(cell)))
         lines += [cell.line - 2] * 2  # myst-nb and MyST each add one.
     return json.dumps(notebook(cells, source_map=lines))
 

@@ -12,6 +12,7 @@ from sphinx.application import Sphinx
 from sphinx.builders.html import StandaloneHTMLBuilder
 
 from .latex import is_math
+from .markup import html_of
 from .nodes import Attempt, ChapterTools, Fold, Folds, MathStyles
 
 
@@ -49,7 +50,7 @@ def _remove(document: nodes.document, is_unwanted: Callable[[Any], bool]) -> Non
 
 
 def _is_for_the_screen(node: nodes.Element) -> bool:
-    classes = {"code", "repeated"} if isinstance(node, Fold) else {"toctree-wrapper"}
+    classes = {"code", "repeated"} if isinstance(node, Fold) else {"toctree-wrapper", "practise"}
     return isinstance(node, Attempt | ChapterTools | MathStyles) or bool(
         classes & {*node["classes"]}
     )
@@ -77,12 +78,6 @@ def _join_addresses(document: nodes.document, name: str) -> None:
             node["refuri"] = f"#{printed_anchor(page, target)}"
 
 
-def _html(builder: StandaloneHTMLBuilder, document: nodes.document) -> str:
-    writer: Any = builder.create_translator(document, builder)
-    document.walkabout(writer)
-    return "".join(writer.fragment)
-
-
 def save_printed(
     app: Sphinx, name: str, _: str, context: dict[str, Any], document: nodes.document | None
 ) -> None:
@@ -97,10 +92,10 @@ def save_printed(
             node.delattr("html")
     for fold in document.findall(Fold):
         fold["open"] = True
-    whole = _html(app.builder, document)
+    whole = html_of(app.builder, document)
     _remove(document, _is_beside_the_problems)
     for link in list(document.findall(nodes.reference)):
         link.parent.replace(link, link.children)
     styles = [str(sheet.filename) for sheet in context["css_files"]]
-    page = PrintedPage(context["title"], whole, _html(app.builder, document), styles)
+    page = PrintedPage(context["title"], whole, html_of(app.builder, document), styles)
     page.save(Path(app.doctreedir), name)

@@ -11,10 +11,12 @@ from ..run.execution import Outputs, digest
 from . import assets, markup
 from .contents import Contents, FailedChecksError
 from .downloads import downloads_of
+from .drills import fill_page, lead_to_drills
 from .first_screen import typeset_first_screen
 from .latex import checked_math
 from .layout import lay_out, mark_confirmed
-from .overviews import PLACEHOLDER, Overviews
+from .links import Links, PageLinks
+from .overviews import PLACEHOLDER, REVIEW, Overviews
 from .pages import prepare
 from .printing import save_printed
 
@@ -45,9 +47,13 @@ class Rendering:
         if faults := checked_math(chapter, document):
             raise FailedChecksError("\n".join(faults))
         mark_confirmed(document, self.contents.text_of(name).confirmed_rows())
-        lay_out(
-            document, chapter, self.contents.records_of(name), downloads_of(self.contents, name)
-        )
+        links = PageLinks(Links(self.contents), name)
+        records, downloads = self.contents.records_of(name), downloads_of(self.contents, name)
+        lay_out(document, chapter, records, downloads, links.typing_help)
+        lead_to_drills(document, chapter, links)
+        fill_page(app, document, self.contents.drills.pop(name), links)
+        if chapter.drills or REVIEW in chapter.text:  # Sphinx has not seen their math.
+            app.env.domaindata["math"]["has_equations"][name] = True
         typeset_first_screen(document, name)
 
     def pages_to_rewrite(self, app: Sphinx, env: BuildEnvironment) -> list[str]:

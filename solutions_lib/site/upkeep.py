@@ -7,6 +7,8 @@ from sphinx.application import Sphinx
 from ..book.files import file_digest, read_state, write_state
 from ..run.execution import digest
 from .contents import Contents
+from .drills import FOLDER as DRILLS
+from .drills import script_of
 from .folder import files_in, own_files, remove, write_manifest
 from .links import Links
 
@@ -39,7 +41,7 @@ class Upkeep:
         return (self.site / name).stat().st_mtime_ns
 
     def _withdrawn(self, own: set[str]) -> set[str]:
-        """Notebooks, and pages that Sphinx wrote, which the book no longer has."""
+        """Notebooks, drills, and pages that Sphinx wrote, which the book no longer has."""
         names = self.contents.chapters
         extra = [
             "search",
@@ -50,10 +52,11 @@ class Upkeep:
         current = {f"{name}.html" for name in [*names, *extra]}
         links = Links(self.contents)
         current.update(*(links.notebooks(name).values() for name in names))
+        current.update(script_of(drill.number) for drill in links.drills)
         return {
             name
             for name in own - current
-            if name.startswith("notebooks/")
+            if name.startswith(("notebooks/", DRILLS))
             or (name.endswith(".html") and _PAGE_MARK in (self.site / name).read_bytes())
         }
 

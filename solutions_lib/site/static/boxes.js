@@ -16,7 +16,8 @@
   }
 
   function setUpBox(box) {
-    const { id } = box.dataset;
+    const variant = box.closest(".variant");
+    const id = box.dataset.id + (variant ? `@${variant.dataset.mark}` : "");
     const key = JSON.parse(box.dataset.key);
     const [field, reply] = [box.querySelector(".attempt"), box.querySelector(".reply")];
     let repliedTo = null;
@@ -84,10 +85,13 @@
     return [id, () => (tick.checked = Store.get(id).right)];
   }
 
-  const shows = new Map([
-    ...[...document.querySelectorAll(".answer-box")].map(setUpBox),
-    ...[...document.querySelectorAll(".tick input")].map(setUpTick),
-  ]);
+  const shows = new Map();
   Store.onChange((ids) => ids.forEach((id) => shows.get(id)?.()));
-  shows.forEach((show) => show());
+  Tools.forContent((content) => {
+    const boxes = [...content.querySelectorAll(".answer-box")].map(setUpBox);
+    for (const [id, show] of [...boxes, ...[...content.querySelectorAll(".tick input")].map(setUpTick)]) {
+      shows.set(id, show);
+      show();
+    }
+  });
 })();

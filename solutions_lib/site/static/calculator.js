@@ -118,11 +118,13 @@
     calculator.querySelector("select").focus();
   }
 
-  for (const panel of document.querySelectorAll(".answer-boxes")) {
-    if (!panel.querySelector(".answer-box")) continue;
+  function offer(panel) {
+    if (!panel.querySelector(".answer-box")) return;
     const button = element("button", { type: "button", className: "plain open-calculator" }, "Calculator");
     button.setAttribute("aria-expanded", "false");
     button.addEventListener("click", () => toggle(button, panel));
     (panel.querySelector(".typing-help") ?? panel.appendChild(element("p", { className: "typing-help" }))).prepend(button);
   }
+
+  Tools.forContent((content) => content.querySelectorAll(".answer-boxes").forEach(offer));
 })();

@@ -53,7 +53,7 @@
   }
 
   const resetButton = (label, ids) =>
-    Tools.button(label, () => confirm(`${label}? The answers you typed will be forgotten.`) && Store.reset(ids));
+    Tools.button(label, () => confirm(`${label}? The answers you typed will be forgotten.`) && Store.reset(ids()));
 
   function save() {
     const progress = { format: FORMAT, version: 2, book: BOOK.title, entries: Store.progress() };
@@ -90,10 +90,16 @@
   if (exercisesOn(page).length) {
     const count = Tools.element("span");
     count.dataset.progress = page;
-    Tools.bar.append(count, resetButton("Reset this chapter", exercisesOn(page).flatMap((exercise) => exercise.tasks)));
+    Tools.bar.append(count, resetButton("Reset this chapter", () => exercisesOn(page).flatMap((exercise) => exercise.tasks)));
+  }
+  if (Drills.here.length) {
+    const isHere = (id) => Drills.here.some((drill) => id.match(/^[^.]+\.[A-Z]+/)?.[0] === drill.id);
+    Tools.bar.append(resetButton("Reset these drills", () => Store.drillTasks().filter(isHere)));
   }
   for (const place of document.querySelectorAll("[data-progress]")) {
-    addCount(place, exercisesOn(place.dataset.progress), (done, all) => `${done} of ${all} done`);
+    const drills = BOOK.drills.filter((drill) => drill.chapter === place.dataset.progress);
+    const ofDrills = () => Drills.progressOf(drills).replace(/^(?=.)/, "; in the drills, ");
+    addCount(place, exercisesOn(place.dataset.progress), (done, all) => `${done} of ${all} done${ofDrills()}`);
   }
   const table = document.querySelector("td [data-progress]")?.closest(".pst-scrollable-table-container");
   if (BOOK.exercises.length && page === BOOK.front) {

@@ -7,7 +7,9 @@ const Store = (() => {
   const prefixOf = (book) => `${VERSION_2}${JSON.stringify([book.path, book.title])}:`;
   const here = { path: root.pathname, title: BOOK.title };
   const prefix = prefixOf(here);
-  const tasks = BOOK.exercises.flatMap((exercise) => exercise.tasks);
+  const exerciseTasks = BOOK.exercises.flatMap((exercise) => exercise.tasks);
+  const isOfADrill = (id) => id.includes("@"); // Such as 20.Aa.z@<the variant's mark>.
+  const isTask = (id) => isOfADrill(id) || exerciseTasks.includes(id);
   const known = new Map();
   const listeners = [];
 
@@ -20,6 +22,13 @@ const Store = (() => {
     }
   }
   const read = (key) => withStorage((storage) => JSON.parse(storage.getItem(key)));
+
+  // A page does not know the variants of every drill, so these are found in the store itself.
+  function drillTasks() {
+    const kept = (withStorage(Object.keys) ?? []).filter((key) => key.startsWith(prefix));
+    return [...new Set([...kept.map((key) => key.slice(prefix.length)), ...known.keys()])].filter(isOfADrill);
+  }
+  const tasks = () => [...exerciseTasks, ...drillTasks()];
 
   function cleaned(entry) {
     const text = (value) => (typeof value === "string" ? value : "");
@@ -53,7 +62,7 @@ const Store = (() => {
   const entriesOf = (ids) => Object.fromEntries(ids.map((id) => [id, get(id)]).filter(([, entry]) => entry.at));
   if (keeper) {
     Object.assign(keeper, { hidden: true, src: new URL("_static/keeper.html", root) });
-    keeper.addEventListener("load", () => share(entriesOf([...tasks, ...known.keys()])));
+    keeper.addEventListener("load", () => share(entriesOf([...tasks(), ...known.keys()])));
     addEventListener("message", ({ source, data }) => source === keeper.contentWindow && takeNewer(data));
     document.body.append(keeper);
   }
@@ -70,19 +79,19 @@ const Store = (() => {
     announce(ids);
   }
   addEventListener("storage", ({ key }) => {
-    if (key === null) reread(tasks);
+    if (key === null) reread(tasks());
     else if (key.startsWith(prefix)) reread([key.slice(prefix.length)]);
   });
   addEventListener("pageshow", ({ persisted }) => {
     if (!persisted) return; // Only a page that Back has woken can have missed something.
-    reread([...tasks, ...known.keys()]);
+    reread([...tasks(), ...known.keys()]);
     share({});
   });
 
   // Adds progress from elsewhere, and loses none: a right answer gives way to nothing.
   function add(entries) {
     const changes = {};
-    for (const id of tasks.filter((task) => entries[task])) {
+    for (const id of Object.keys(entries).filter((task) => isTask(task) && entries[task])) {
       const [theirs, ours] = [cleaned(entries[id]), get(id)];
       const isBetter = theirs.right || (theirs.text && (!ours.text || theirs.at > ours.at));
       if (isBetter && !ours.right) changes[id] = theirs;
@@ -99,7 +108,7 @@ const Store = (() => {
       if (!name || key.startsWith(prefix)) continue;
       const [path, title] = JSON.parse(name);
       const id = key.slice(prefixOf({ path, title }).length);
-      if ((path !== here.path && title !== here.title) || !tasks.includes(id) || !read(key)?.right) continue;
+      if ((path !== here.path && title !== here.title) || !isTask(id) || !read(key)?.right) continue;
       if (!found.has(name)) found.set(name, { path, title, entries: {} });
       found.get(name).entries[id] = read(key);
     }
@@ -109,10 +118,11 @@ const Store = (() => {
   return {
     root,
     tasks,
+    drillTasks,
     get,
     add,
     relatives,
-    progress: () => Object.fromEntries(Object.entries(entriesOf(tasks)).filter(([, entry]) => entry.text || entry.right)),
+    progress: () => Object.fromEntries(Object.entries(entriesOf(tasks())).filter(([, entry]) => entry.text || entry.right)),
     set: (id, change) => update({ [id]: change }),
     // An empty entry stays behind, or an older copy would come back.
     reset: (ids) => update(Object.fromEntries(ids.map((id) => [id, cleaned({})]))),

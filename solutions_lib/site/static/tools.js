@@ -5,6 +5,11 @@ const Tools = (() => {
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const button = (label, onclick) => element("button", { type: "button", className: "plain", textContent: label, onclick });
 
+  // A drill's variant arrives after the page, and needs the same setting up.
+  const setUps = [];
+  const forContent = (setUp) => (setUps.push(setUp), setUp(document));
+  const added = (content) => [Typeset.add, ...setUps].forEach((setUp) => setUp(content));
+
   function download(name, content) {
     const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
     element("a", { href, download: name }).click();
@@ -19,14 +24,14 @@ const Tools = (() => {
     document.head.append(element("script", { src: new URL(address, Store.root), receive }));
   }
 
-  function codeSwitch(folds) {
+  function codeSwitch() {
     const box = element("input", { type: "checkbox", onchange: () => Store.set(SHOW_CODE, { right: box.checked }) });
     function show() {
       box.checked = Store.get(SHOW_CODE).right;
-      folds.forEach((fold) => (fold.open = box.checked));
+      document.querySelectorAll("details.code").forEach((fold) => (fold.open = box.checked));
     }
     Store.onChange((ids) => ids.includes(SHOW_CODE) && show());
-    if (Store.get(SHOW_CODE).right) show();
+    forContent(() => Store.get(SHOW_CODE).right && show());
     const label = element("label");
     label.append(box, " Show all code");
     return label;
@@ -62,13 +67,12 @@ const Tools = (() => {
   }
 
   const bar = document.querySelector(".chapter-tools") ?? element("p", { className: "chapter-tools" });
-  const code = document.querySelectorAll("details.code");
   const hasExercises = document.querySelector("section.exercise");
   if (hasExercises) bar.append(button("Print the problems", () => printWith(false)), button("Print with solutions", () => printWith(true)));
-  if (code.length) bar.append(codeSwitch(code));
+  if (document.querySelector("details.code")) bar.append(codeSwitch());
   if (bar.children.length && !bar.isConnected) document.querySelector(".bd-article h1")?.after(bar);
   if (location.protocol === "file:") bar.querySelectorAll("a[download]").forEach((link) => link.addEventListener("click", downloadFromDisk));
   addEventListener("beforeprint", printInLight);
   mendDrawers();
-  return { bar, element, button, download };
+  return { bar, element, button, download, forContent, added };
 })();

@@ -81,6 +81,12 @@ const Typeset = (() => {
   document.addEventListener("scroll", ({ target }) => target.matches?.(".scrolls") && showOverflow(target), true);
 
   return {
+    // Takes on the math of content that has just joined the page.
+    add(content) {
+      waiting.forEach((element) => element.isConnected || waiting.delete(element));
+      content.querySelectorAll(".math").forEach((element) => waiting.add(element));
+      ready.then(typesetRest);
+    },
     // Shows some LaTeX in an element, in place of what it held.
     async show(element, latex) {
       await ready;

@@ -64,5 +64,5 @@
     if (field.value) redrawSoon();
   }
 
-  for (const field of document.querySelectorAll("textarea.attempt")) setUp(field.closest(".answer-box"), field);
+  Tools.forContent((content) => content.querySelectorAll("textarea.attempt").forEach((field) => setUp(field.closest(".answer-box"), field)));
 })();
