@@ -17,6 +17,7 @@ examples:
   solutions pdf                    the whole book, with its solutions
   solutions pdf 20 22              a problem sheet for lectures 20 and 22
   solutions mutate 20              plant mistakes in lecture 20, and see that each is caught
+  solutions new my-course          start a book of your own
 
 Inside a checkout the commands use its chapters; elsewhere, the installed book."""
 _LAB_OPTIONS = ("--no-open", "--jobs", "--help", "-h")
@@ -88,6 +89,9 @@ def _parser() -> argparse.ArgumentParser:
     mutate.add_argument(
         "--strict", action="store_true", help="also fail if too few mistakes in the text are caught"
     )
+    purpose = "Start a book of your own, with one exercise and one drill."
+    new = commands.add_parser("new", help=purpose, description=purpose)
+    new.add_argument("folder", type=_path, help="a new or empty folder")
     return parser
 
 
@@ -138,6 +142,10 @@ def _run(options: argparse.Namespace, book: Book) -> int:
             from .run.mutation import mutate
 
             return 0 if mutate(book, options.chapters, options.jobs, options.strict) else 1
+        case "new":
+            from .export.new_book import new_book
+
+            print(f"Wrote a book in {new_book(options.folder)}. Run 'solutions build' there.")
     return 0
 
 

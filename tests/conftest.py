@@ -5,8 +5,10 @@ import os
 import shutil
 import subprocess
 import sys
+from html.parser import HTMLParser
 from pathlib import Path
 from unittest import mock
+from urllib.parse import unquote, urlsplit
 
 import pytest
 from jupyter_book.cli.main import main as jupyter_book
@@ -155,3 +157,33 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="session")
 def records(site):
     return json.loads((site / "answers.json").read_bytes())
+
+
+class _Addresses(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.ids, self.links = set(), []
+        self.feed(page.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.ids.update(value for name, value in attributes if name == "id")
+        self.links += [value for name, value in attributes if name in ("href", "src") and value]
+
+
+@pytest.fixture
+def dead_links():
+    """Lists the links within a site that lead to no file, or to no place in it."""
+
+    def find(site):
+        files = (p for p in site.resolve().rglob("*.html") if "_static" not in p.parts)
+        pages, dead = {page: _Addresses(page) for page in files}, []
+        for page, found in pages.items():
+            for link in (link for link in map(urlsplit, found.links) if not link.scheme):
+                file = (page.parent / unquote(link.path)).resolve() if link.path else page
+                if not file.exists() or (
+                    link.fragment and unquote(link.fragment) not in pages[file].ids
+                ):
+                    dead.append((page.name, link.geturl()))
+        return dead
+
+    return find

@@ -12,6 +12,7 @@ from typing import Any
 from .files import LEDGER, MANIFEST
 
 PACKAGE = Path(__file__).resolve().parent.parent
+BUNDLED = PACKAGE / "book" / "bundled"  # Where a wheel keeps its book.
 DEFAULT_CELL_TIMEOUT = 60
 BOOK_VARIABLE = "SOLUTIONS_BOOK"  # Tells the kernels of a lab folder which book it came from.
 _SECTIONS = ("execute", "html", "latex", "parse", "repository", "sphinx")
@@ -59,10 +60,15 @@ class Book:
         return None
 
     @classmethod
+    def installed(cls) -> "Book":
+        """The book that came with the library: inside its package, or around it in a checkout."""
+        return cls(BUNDLED if BUNDLED.is_dir() else PACKAGE.parent)
+
+    @classmethod
     def find(cls) -> "Book":
         """The checkout around the working folder, or else the book that was installed."""
         places = [Path.cwd(), Path(os.environ.get(BOOK_VARIABLE) or PACKAGE), PACKAGE]
-        return next(filter(None, map(cls.around, places)), cls(PACKAGE / "book" / "bundled"))
+        return next(filter(None, map(cls.around, places)), cls(BUNDLED))
 
     @property
     def is_installed(self) -> bool:
@@ -71,6 +77,8 @@ class Book:
     def _yaml(self, name: str) -> Any:
         import yaml  # Here, since pytest loads this module in every project.
 
+        if self.is_installed and not (self.root / name).exists():  # A new book's library has none.
+            raise BookError(f"{Path.cwd()} is not in a book. Go to your book's folder first.")
         try:
             return yaml.safe_load((self.root / name).read_bytes())
         except (OSError, yaml.YAMLError) as error:
