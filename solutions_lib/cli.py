@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from .book.source import Book, BookError
+from .run.garbage import collect_rarely
 
 EXAMPLES = """\
 examples:
@@ -151,6 +152,7 @@ def _run(options: argparse.Namespace, book: Book) -> int:
 
 def main(arguments: list[str] | None = None) -> int:
     options = parse(sys.argv[1:] if arguments is None else arguments)
+    collect_rarely()
     try:
         return _run(options, Book.find())
     except (BookError, OSError) as error:

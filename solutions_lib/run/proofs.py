@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import signal
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
@@ -14,6 +15,7 @@ from ..book.proofreading.report import Report
 from ..formulas.notation import notation_around
 from .cache import Runs
 from .execution import CellRun, digest
+from .garbage import collect_rarely
 from .outputs import records_in
 
 
@@ -41,6 +43,12 @@ def passages(chapter: Chapter) -> Iterator[list[Cell]]:
         yield from filter(
             None, [chapter.shared, *(exercise.cells for exercise in chapter.exercises)]
         )
+
+
+def prepare_reader() -> None:
+    """Set up a process that checks text. Ctrl-C is left to the one that started it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_rarely()
 
 
 def _proofread_in(root: Path, cells: list[Cell], facts: Facts) -> Report:

@@ -8,10 +8,14 @@ from pathlib import Path
 import pytest
 
 from ..book.source import Book, BookError
+from .garbage import collect_rarely
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if Book.around(config.rootpath) and not getattr(config.option, "nbval_kernel_name", None):
+    if not Book.around(config.rootpath):
+        return
+    collect_rarely()
+    if not getattr(config.option, "nbval_kernel_name", None):
         config.option.nbval_current_env = True  # Another "python3" kernel must not win.
 
 

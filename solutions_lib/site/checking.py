@@ -7,7 +7,6 @@ the faults of all chapters.
 
 import functools
 import os
-import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
@@ -24,7 +23,7 @@ from ..book.source import PACKAGE, BookError
 from ..run.cache import Runs, are_unchanged
 from ..run.drills import CheckedDrill, DrillRuns
 from ..run.execution import FaultyRunError, Run, digest
-from ..run.proofs import text_faults, text_report
+from ..run.proofs import prepare_reader, text_faults, text_report
 from ..run.results import chapter_records
 from .contents import Contents, FailedChecksError
 from .downloads import write_notebooks
@@ -117,10 +116,7 @@ class Checking:
         pool = ThreadPoolExecutor(jobs)
         # Starting processes pays off only for a good many chapters.
         if jobs > 1 and sum(bool(self.chapters[name].exercises) for name in names) > FEW_CHAPTERS:
-            ignore_ctrl_c = (signal.SIGINT, signal.SIG_IGN)
-            self.readers = ProcessPoolExecutor(
-                jobs, get_context("spawn"), signal.signal, ignore_ctrl_c
-            )
+            self.readers = ProcessPoolExecutor(jobs, get_context("spawn"), prepare_reader)
 
         def begun(work: Callable[[], Result]) -> Callable[[], Result]:
             return work if jobs == 1 else pool.submit(work).result
