@@ -8,9 +8,13 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 from IPython.display import display
+from matplotlib.backends.backend_mixed import MixedModeRenderer
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
+from matplotlib.textpath import text_to_path
 
 MAX_FRAMES = 40
+_POINTS_PER_INCH = 72
 _ON_INPUT = (
     "const frames = this.closest('.slider').querySelectorAll('img');"
     "frames.forEach((frame, i) => frame.style.display = i == this.value ? '' : 'none');"
@@ -23,10 +27,27 @@ _WHEN_LIVE = (
 )
 
 
-def _encoded(fig: Figure, kind: str) -> str:
-    buffer = io.BytesIO()
-    fig.savefig(buffer, format=kind, metadata={"Date": None} if kind == "svg" else None)
-    return base64.b64encode(buffer.getvalue()).decode()
+class _FrameRenderer(RendererSVG):
+    """All frames share one typesetter, which remembers the math in their labels."""
+
+    def __init__(self, *arguments: Any, **options: Any):
+        super().__init__(*arguments, **options)
+        self._text2path = text_to_path
+
+
+def _png(fig: Figure) -> str:
+    fig.savefig(image := io.BytesIO(), format="png")
+    return base64.b64encode(image.getvalue()).decode()
+
+
+def _svg(fig: Figure) -> str:
+    """``savefig`` would draw the figure twice, the first time for a layout that it already has."""
+    image, dpi, (width, height) = io.StringIO(), fig.dpi, fig.get_size_inches()
+    fig.set_dpi(_POINTS_PER_INCH)
+    vector = _FrameRenderer(*fig.bbox.size, image, image_dpi=dpi, metadata={"Date": None})
+    fig.draw(MixedModeRenderer(fig, width, height, dpi, vector))  # type: ignore[arg-type]
+    vector.finalize()
+    return base64.b64encode(image.getvalue().encode()).decode()
 
 
 def slider(
@@ -48,9 +69,9 @@ def slider(
         draw(values[index])
         fig = plt.gcf()
         if layout is None:
-            still = _encoded(fig, "png")
+            still = _png(fig)
             layout = [ax.get_position() for ax in fig.axes]
-        # One layout for all frames: the axes hold still, and drawing takes half as long.
+        # One layout for all frames, so that the axes hold still.
         fig.set_layout_engine("none")
         for ax, position in zip(fig.axes, layout, strict=True):
             ax.set_position(position)
@@ -59,7 +80,7 @@ def slider(
             index,
             f'<img alt="Shown for {label} = {names[index]}." data-value="{names[index]}" '
             f'style="{hidden}width:100%;max-width:48em" '
-            f'src="data:image/svg+xml;base64,{_encoded(fig, "svg")}">',
+            f'src="data:image/svg+xml;base64,{_svg(fig)}">',
         ))  # fmt: skip
         plt.close(fig)
     control = (
