@@ -1,5 +1,6 @@
 """A chapter's prose as Markdown: its tokens, and its text without the comments."""
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -26,6 +27,7 @@ def comments(source: str) -> Iterator[re.Match[str]]:
     return (match for match in _CODE_OR_COMMENT.finditer(source) if match["comment"] is not None)
 
 
+@functools.lru_cache(maxsize=8192)
 def without_comments(source: str) -> str:
     """The text as if its comments had never been typed. Blocks keep their line numbers.
 

@@ -1,5 +1,6 @@
 """Reading a density's structure, and turning expressions into NumPy functions on the log scale."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
@@ -192,6 +193,13 @@ def substituted(value: sp.Expr, swaps: Mapping[sp.Expr, sp.Expr]) -> sp.Expr:
 
 def numeric(arguments: Sequence[sp.Symbol], value: sp.Expr | list[sp.Expr]) -> Callable[..., Any]:
     """A vectorised function of ``arguments``. The generated code holds none of the typed names."""
+    return _compiled(tuple(arguments), tuple(value) if isinstance(value, list) else value)
+
+
+@functools.lru_cache(maxsize=2048)
+def _compiled(
+    arguments: tuple[sp.Symbol, ...], value: sp.Expr | tuple[sp.Expr, ...]
+) -> Callable[..., Any]:
     stand_ins = {a: sp.Symbol(f"_a{i}", **a.assumptions0) for i, a in enumerate(arguments)}
 
     def prepare(part: sp.Expr) -> sp.Expr:
@@ -206,12 +214,12 @@ def numeric(arguments: Sequence[sp.Symbol], value: sp.Expr | list[sp.Expr]) -> C
         part = part.replace(sp.binomial, sp.Function("_binomial"))
         return part.xreplace(stand_ins).replace(sp.polygamma, sp.Function("_polygamma"))
 
-    body = [prepare(part) for part in value] if isinstance(value, list) else prepare(value)
+    body = [prepare(part) for part in value] if isinstance(value, tuple) else prepare(value)
     function: Callable[..., Any] = sp.lambdify(
         list(stand_ins.values()),
         body,
         [NUMPY_CODE, "scipy", "numpy"],
-        cse=isinstance(value, list),
+        cse=isinstance(value, tuple),
         docstring_limit=0,
     )
     return function

@@ -120,29 +120,29 @@ def _grows(terms: Any) -> bool:
 def derivative(world: World, function: Callable[[Value], Value], at: Value, order: int) -> Value:
     """Central differences with Richardson's extrapolation; near an edge, with smaller steps."""
     weights = [(-1) ** k * math.comb(order, k) for k in range(order + 1)]
-    heights: list[Value] = []
 
-    def difference(step: Value) -> Value:
+    def difference(step: Value) -> tuple[Value, Value]:
+        """The difference quotient, and the size of the function's values."""
         values = [function(at + (order / 2 - k) * step) for k in range(order + 1)]
         if any(isinstance(value, Matrix) for value in values):
             raise UndecidedError("a list cannot be differentiated; take its entries in turn")
-        heights.append(np.abs(values[0]))
+        height = np.abs(values[0])
         total = sum(w * value for w, value in zip(weights, values, strict=True))
-        return world.blur(total, ROUNDING * np.abs(values[0])) / step**order
+        return world.blur(total, ROUNDING * height) / step**order, height
 
     best: Value = np.nan
     least: Value = np.inf
     for share in (2e-2, 2e-3, 2e-4):
         step = share * np.maximum(np.abs(at), 0.1)
         try:
-            coarse, middle, fine = (difference(step / 2**halving) for halving in range(3))
+            (coarse, _), (middle, _), (fine, height) = (difference(step / k) for k in (1, 2, 4))
         except UndefinedError:
             continue
         rough, better = (4 * middle - coarse) / 3, (4 * fine - middle) / 3
         error = np.abs(better - rough) / 15
         best = np.where(error < least, better + (better - rough) / 15, best)[()]
         least = np.fmin(error, least)
-        noise = _NOISE * heights[-1] / step**order  # A smaller step would only magnify it.
+        noise = _NOISE * height / step**order  # A smaller step would only magnify it.
         if np.all(least <= 1e-7 * np.abs(best) + 1e-12 + noise):
             break
     return world.blur(best, least)

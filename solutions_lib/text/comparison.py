@@ -208,7 +208,8 @@ def _is_about_the_support(glossary: Glossary, claim: Tree) -> bool:
 
 def worlds(glossary: Glossary, claim: Tree, is_dense: bool = False) -> Iterator[World]:
     deadline = time.thread_time() + SECONDS
-    glossary = replace(glossary, data_may_stray=_is_about_the_support(glossary, claim))
+    if _is_about_the_support(glossary, claim):
+        glossary = replace(glossary, data_may_stray=True)
     return (
         world_at(glossary, point, deadline, is_dense)
         for point in admissible(glossary, claim, is_dense)[0]

@@ -4,7 +4,6 @@ import functools
 import math
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -231,7 +230,7 @@ def _apply(world: World, tree: Tree) -> Value:
     ):
         if (function := glossary.functions.get(key)) and len(listed) <= len(function.arguments):
             bound = dict(zip(function.arguments, map(world.value, listed), strict=False))
-            inner = replace(world, resolving=world.resolving - set(bound))
+            inner = world.changed(resolving=world.resolving - set(bound))
             if not times:
                 return _defined(inner, ("apply", key), function.body, bound)
             return inner.binding(bound).value(
@@ -374,7 +373,7 @@ RULES: dict[str, Rule] = {
     "chain": _chain,
     "or": lambda world, tree: np.maximum(world.value(tree[1]), world.value(tree[2])),
     "without": lambda world, tree: world.value(tree[1]) * (1 - world.value(tree[2])),
-    "observed": lambda world, tree: replace(world, sample=None).value(tree[1]),
+    "observed": lambda world, tree: world.changed(sample=None).value(tree[1]),
     "mean": lambda world, tree: expectations.mean(world, tree[1]),
     "moved": _moved,
     "dots": _unfinished,

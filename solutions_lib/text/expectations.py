@@ -1,7 +1,6 @@
 """E, Var, Cov, P, bias and MSE of any statistic, with or without a condition."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -60,7 +59,7 @@ def named_law(world: World, tree: Tree) -> Law:
 
 def variable(world: World, tree: Tree, law: Tree) -> Value:
     """A random variable that is independent of the sample."""
-    quantity = Quantity("variable", tree, named_law(replace(world, sample=None), law))
+    quantity = Quantity("variable", tree, named_law(world.changed(sample=None), law))
     if world.sample:
         return world.sample.get(quantity)
     world.trial.has_drawn_variable = True
@@ -137,7 +136,7 @@ def mean(world: World, tree: Tree) -> Value:
             trial.is_sampled, trial.reach = True, max(found.spread, trial.reach)
         return here.blur(np.float64(found.value), found.error)
 
-    return replace(world, sample=None).node_by_node(compute)
+    return world.changed(sample=None).node_by_node(compute)
 
 
 def _event(conditions: Sequence[Tree]) -> Tree:
@@ -153,8 +152,8 @@ def _given_statistics(
     world: World, tree: Tree, statistics: Sequence[Tree], at: Sequence[Tree]
 ) -> Value:
     """E[W | T = t] for a discrete sample, from the list of all outcomes."""
-    inner = replace(
-        world, sample=None, depth=0, bound={v: x for v, x in world.bound.items() if not np.ndim(x)}
+    inner = world.changed(
+        sample=None, depth=0, bound={v: x for v, x in world.bound.items() if not np.ndim(x)}
     )
     key = (
         "given",

@@ -3,9 +3,10 @@
 import functools
 import math
 import random
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..formulas.notation import Notation, Range
 from ..formulas.points import probe_points
@@ -96,14 +97,14 @@ def _remembered(
     method: "Callable[[Glossary, Tree], Answer]",
 ) -> "Callable[[Glossary, Tree], Answer]":
     """A glossary never changes, and is asked the same about a name at every test point."""
-    memory = f"_answers_of_{method.__name__}"
 
     @functools.wraps(method)
     def asked(glossary: "Glossary", tree: Tree) -> Answer:
-        answers = glossary.__dict__.setdefault(memory, {})
-        if tree not in answers:
-            answers[tree] = method(glossary, tree)
-        return answers[tree]
+        answers = glossary.answers[method]
+        try:
+            return answers[tree]
+        except KeyError:
+            return answers.setdefault(tree, method(glossary, tree))
 
     return asked
 
@@ -173,6 +174,18 @@ class Glossary:
     def _hash(self) -> int:
         return hash(self._key)
 
+    @functools.cached_property
+    def answers(self) -> dict[object, dict[Tree, Any]]:
+        """What each ``_remembered`` method has said."""
+        return defaultdict(dict)
+
+    @functools.cached_property
+    def before_the_data(self) -> "Glossary":
+        """A parameter that is set to a statistic, as at the MLE, cannot have made the data."""
+        values = self.values.items()
+        kept = {v: f for v, f in values if SAMPLE not in self.mentions(f) or v == name("x")}
+        return self if len(kept) == len(values) else replace(self, values=kept)
+
     def with_values(self, values: Mapping[Tree, Tree]) -> "Glossary":
         return replace(self, values={**self.values, **values})
 
@@ -224,6 +237,7 @@ class Glossary:
         is_renamed = any(self.values.get(p) == target for p in parameters)
         return target if is_renamed or self.mentions(target) & parameters else None
 
+    @_remembered
     def has_meaning(self, variable: Tree) -> bool:
         """Whether a name's value follows from those of others."""
         is_function = self.is_of_the_model(variable) and letter(variable) in OF_THE_MODEL
@@ -238,6 +252,7 @@ class Glossary:
             or quantile(variable)
         )  # fmt: skip
 
+    @_remembered
     def is_list(self, variable: Tree) -> bool:
         """Whether a name is defined as a list or a matrix, so that a subscript picks an entry."""
         nodes = trees.walk(self.values.get(variable, trees.NONE))
@@ -253,17 +268,15 @@ class Glossary:
         own = (SIZE, name("x"), *self.unknowns) if self.model else ()
         return variable in own and variable not in self.values
 
-    def mentions(self, tree: Tree, seen: frozenset[Tree] = frozenset()) -> frozenset[Tree]:
+    @_remembered
+    def mentions(self, tree: Tree) -> frozenset[Tree]:
         """All the names that a formula's value rests on, and ``SAMPLE`` if it needs the data."""
-        if (tree, seen) not in self._mentioned:
-            self._mentioned[tree, seen] = frozenset(self._find_mentions(tree, seen))
-        return self._mentioned[tree, seen]
+        return self._mentions((tree, frozenset()))
 
-    @functools.cached_property
-    def _mentioned(self) -> dict[tuple[Tree, frozenset[Tree]], frozenset[Tree]]:
-        return {}
-
-    def _find_mentions(self, tree: Tree, seen: frozenset[Tree]) -> set[Tree]:
+    @_remembered
+    def _mentions(self, question: tuple[Tree, frozenset[Tree]]) -> frozenset[Tree]:
+        """The same for a formula and the names whose definitions have been followed already."""
+        tree, seen = question
         found = set(trees.names_in(tree))
         found |= {
             index
@@ -276,18 +289,18 @@ class Glossary:
             stem = trees.without_primes(head)
             function = self.functions.get(stem) or self.functions.get(("sub", stem[1]))
             if head in self.values and head in found:
-                found |= self.mentions(self.values[head], seen | {head})
+                found |= self._mentions((self.values[head], seen | {head}))
             elif function:
-                inner = self.mentions(function.body, seen | {head})
+                inner = self._mentions((function.body, seen | {head}))
                 is_bare = head in found and stem in self.functions
                 found |= inner if is_bare else inner - set(function.arguments)
             elif self.is_of_the_model(head) and head not in self.unknowns:
                 for unknown in self.unknowns:
-                    found |= self.mentions(unknown, seen | {head})
+                    found |= self._mentions((unknown, seen | {head}))
                 found |= {SIZE} | ({SAMPLE} if letter(head) in ("L", "ell", "f") else set())
             elif self.is_of_the_sample(head) or head == name("S") or "hat" in trees.accents(head):
                 found |= {SAMPLE, SIZE}
-        return found
+        return frozenset(found)
 
     @_remembered
     def span(self, variable: Tree) -> Span:

@@ -3,7 +3,6 @@
 import functools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -65,10 +64,7 @@ def size_of(world: World) -> int:
 def observed(world: World) -> Sample:
     """The data at this test point. They stay as they are while a formula varies a parameter."""
     if SAMPLE not in world.trial.memory:
-        # A parameter that is set to a statistic, as at the MLE, cannot have made the data.
-        fixed = world.glossary.values.items()
-        kept = {v: f for v, f in fixed if SAMPLE not in world.glossary.mentions(f) or v == _DATA}
-        root = World(replace(world.glossary, values=kept), world.trial, world.rules)
+        root = World(world.glossary.before_the_data, world.trial, world.rules)
         size, data = size_of(root), given_data(root)
         if size > MOST_OBSERVATIONS:
             raise UndefinedError(f"samples of more than {MOST_OBSERVATIONS} are past the limit")
@@ -92,7 +88,10 @@ def _source_of_data(world: World) -> Law:
     if not (strays or all(end.is_number for end in model.support)):
         return law_of(world)
     trial = Trial((world.trial.point + bool(strays)) % _LAWS_FOR_DATA, world.trial.deadline)
-    return law_of(World(Glossary(model), trial, world.rules))
+    return law_of(World(_plain_glossary(model), trial, world.rules))
+
+
+_plain_glossary = functools.lru_cache(maxsize=256)(Glossary)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -140,7 +139,7 @@ def is_vector(glossary: Glossary) -> bool:
 def coordinates(world: World, tree: Tree) -> list[Value]:
     """The entries of a sample that is written as one name or as a list; else the one value."""
     if tree[0] == "observed":
-        return coordinates(replace(world, sample=None), tree[1])
+        return coordinates(world.changed(sample=None), tree[1])
     if tree in (_DATA, name("X")) or tree in world.bound:
         is_whole = is_vector(world.glossary) and tree not in world.bound
         return observations(world) if is_whole else [world.value(tree)]

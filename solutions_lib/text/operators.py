@@ -5,7 +5,7 @@ import itertools
 import math
 import operator
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -108,7 +108,7 @@ class _Term:
     values: bytes = b""
 
     def __call__(self, x: Any) -> Any:
-        return replace(self.world, sample=Single(self.world.index, x)).value(self.body) + 0 * x
+        return self.world.changed(sample=Single(self.world.index, x)).value(self.body) + 0 * x
 
 
 def _as_one_quantity(world: World, below: Tree, above: Tree, body: Tree) -> Value | None:
@@ -120,17 +120,17 @@ def _as_one_quantity(world: World, below: Tree, above: Tree, body: Tree) -> Valu
     probes, first = [], []
     for term in _terms(world, below, above, body):
         probes.append(probe := Probe(world.sample.size))
-        replace(term, sample=probe).value(body)
+        term.changed(sample=probe).value(body)
         first.append(term)
     own = [[Quantity("observation", i + 1)] for i in range(world.sample.size)]
     if [list(probe.read) for probe in probes] != own:
         return None
     typical = np.array([0.3, 0.7, 1.9, 7.1])
-    values = {_Term(body, replace(term, index=len(own)))(typical).tobytes() for term in first}
+    values = {_Term(body, term.changed(index=len(own)))(typical).tobytes() for term in first}
     if len(values) > 1:  # The terms have weights.
         return None
     return world.sample.get(
-        Quantity("sum", _Term(body, replace(first[0], index=len(own)), values.pop()))
+        Quantity("sum", _Term(body, first[0].changed(index=len(own)), values.pop()))
     )
 
 

@@ -1,5 +1,6 @@
 """Building and taking apart the reader's trees. ``formulas/grammar.js`` lists their kinds."""
 
+import functools
 import re
 from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
@@ -12,6 +13,7 @@ NONE: Tree = ("none",)
 DOTS: Tree = ("dots",)
 
 
+@functools.lru_cache(maxsize=4096)
 def name(text: str) -> Tree:
     """The tree of a name as code spells it: ``theta0`` has the subscript 0."""
     if match := re.fullmatch(r"([A-Za-z]+)_?(\d+)", text):

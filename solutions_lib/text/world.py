@@ -12,7 +12,7 @@ import math
 import random
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -75,7 +75,7 @@ class Trial:
         self.noise = itertools.cycle(_shifts(replicate))
 
 
-@dataclass(frozen=True)
+@dataclass
 class World:
     """``bound`` holds the names that a sum, an integral or a function's call has set.
 
@@ -92,6 +92,10 @@ class World:
     index: int = 1
     withheld: frozenset[Tree] = frozenset()
     resolving: frozenset[Tree] = frozenset()
+
+    def changed(self, **changes: Any) -> "World":
+        """A world is never changed in place. This is several times quicker than ``replace``."""
+        return World(**vars(self) | changes)
 
     def value(self, tree: Tree) -> Value:
         if self.withheld and tree in self.withheld and tree not in self.bound:
@@ -124,7 +128,7 @@ class World:
     def binding(self, values: Mapping[Tree, Value], **changes: Any) -> "World":
         if time.thread_time() > self.trial.deadline:
             raise TimeoutError
-        return replace(self, bound={**self.bound, **values}, **changes)
+        return self.changed(bound={**self.bound, **values}, **changes)
 
     def along_new_axis(self, nodes: Any) -> Any:
         return np.reshape(nodes, (-1,) + (1,) * self.depth)
@@ -139,7 +143,7 @@ class World:
         """For work that needs single numbers: once if it ignores the outer nodes, else at each."""
         arrays = {variable: value for variable, value in self.bound.items() if np.ndim(value)}
         scalars = {variable: v for variable, v in self.bound.items() if variable not in arrays}
-        outer = replace(self, bound=scalars, depth=0, withheld=self.withheld | set(arrays))
+        outer = self.changed(bound=scalars, depth=0, withheld=self.withheld | set(arrays))
         try:
             return compute(outer)
         except _NeedsOneNodeError:

@@ -13,7 +13,7 @@ from ...numerics.expressions import Array, numeric
 from ..density import Density
 from .observations import Kind, Observations
 
-LOWER_END, UPPER_END = 0, 1
+LOWER_END = 0
 _EDGE = sp.Dummy("edge", real=True)
 
 
