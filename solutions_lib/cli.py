@@ -17,6 +17,8 @@ examples:
   solutions lab                    open the notebooks in JupyterLab
   solutions pdf                    the whole book, with its solutions
   solutions pdf 20 22              a problem sheet for lectures 20 and 22
+  solutions export moodle 20 --seed WORD --output quiz.xml
+                                   private variants of lecture 20's drills, as a question bank
   solutions mutate 20              plant mistakes in lecture 20, and see that each is caught
   solutions new my-course          start a book of your own
 
@@ -85,6 +87,23 @@ def _parser() -> argparse.ArgumentParser:
     pdf.add_argument(
         "--output", type=_path, metavar="FILE", help="default: book.pdf or problems-20-22.pdf"
     )
+    export = command("export", "Write drills as a question bank for Moodle or Canvas.")
+    export.add_argument("system", choices=["moodle", "canvas"])
+    export.add_argument("lectures", nargs="*", help="such as 20 22.A (default: all drills)")
+    export.add_argument(
+        "--output",
+        type=_path,
+        metavar="FILE",
+        required=True,
+        help=".xml for Moodle, .zip for Canvas",
+    )
+    export.add_argument("--seed", help="any secret word: draws variants that are not on the site")
+    export.add_argument(
+        "--variants",
+        type=_count,
+        metavar="N",
+        help="for each drill (default: 20, or all published)",
+    )
     mutate = command("mutate", "Plant mistakes, and list those that no check catches.")
     mutate.add_argument("chapters", nargs="*", help="lectures, drills or files (default: all)")
     mutate.add_argument(
@@ -117,6 +136,11 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     jupyter: list[str] = []
     if arguments[:1] == ["lab"]:
         arguments, jupyter = _apart_from_jupyter(arguments)
+    if arguments[:1] == ["export"]:  # argparse leaves over the lectures that follow an option.
+        options, lectures = _parser().parse_known_args(arguments)
+        if not any(word.startswith("-") for word in lectures):
+            options.lectures += lectures
+            return options
     return _parser().parse_args(arguments, argparse.Namespace(jupyter=jupyter))
 
 
@@ -139,6 +163,11 @@ def _run(options: argparse.Namespace, book: Book) -> int:
             from .export.pdf import make_pdf
 
             print(f"Wrote {make_pdf(book, options.lectures, options.output, options.jobs)}")
+        case "export":
+            from .export.banks.command import export
+
+            draws = {"seed": options.seed, "count": options.variants, "jobs": options.jobs}
+            print(export(book, options.system, options.lectures, options.output, **draws))
         case "mutate":
             from .run.mutation import mutate
 

@@ -1,0 +1,1 @@
+"""``solutions export``: drills as question banks for Moodle and Canvas."""
