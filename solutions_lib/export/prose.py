@@ -27,6 +27,11 @@ def math_html(latex: str, is_display: bool = False) -> str:
     return f'<span class="math">\\({line} \\)</span>'
 
 
+def text_html(text: str) -> str:
+    """Plain text, with an empty element within whatever MathJax would take to open a formula."""
+    return re.sub(r"\\(?=[(\[]|begin)|\$(?=\$)", r"\g<0><span></span>", escape(text, quote=False))
+
+
 def _unlink(inline: Token) -> None:
     """Only links that leave the book stay links."""
     is_within = False
@@ -54,6 +59,7 @@ def _role(token: Token) -> str:
 
 
 _WRITERS = {
+    "text": lambda token: text_html(token.content),
     "math_inline": lambda token: math_html(token.content),
     "math_block": lambda token: math_html(token.content, is_display=True),
     "math_block_label": lambda token: math_html(token.content, is_display=True),

@@ -217,7 +217,7 @@ def test_the_digits_asked_for_are_enough(question, a):
 
 
 def test_an_interval_has_a_blank_for_each_end(question, a):
-    assert "(to 2 decimal places; type oo for ∞): [ _ , _ )" in question.text
+    assert "(to 2 decimal places; type oo for ∞): _ , _\n" in question.text
     assert question.accepts("low", f"{math.log(a):.2f}")
     assert all(question.accepts("high", typed) for typed in ("oo", "Inf", "+∞"))
     assert not question.accepts("high", "-oo")

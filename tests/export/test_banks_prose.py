@@ -25,7 +25,7 @@ A [normal](#distribution-normal) sample, [as here](https://example.org/?a&b), ha
 
 ### Hint (a)
 
-Think.
+Think of \$\$ and \\(.
 
 ### Solution
 
@@ -65,8 +65,8 @@ def test_a_problem_has_math_and_tables_and_no_link_into_the_book(exercise):
     assert html.endswith("<p><strong>(a)</strong> Find it.</p>\n")
 
 
-def test_a_hint_loses_its_heading(exercise):
-    assert prose_html(exercise.hint) == "<p>Think.</p>\n"
+def test_a_hint_loses_its_heading_and_its_words_open_no_formula(exercise):
+    assert prose_html(exercise.hint) == "<p>Think of $<span></span>$ and \\<span></span>(.</p>\n"
 
 
 def test_a_solution_says_nothing_of_its_code(exercise):

@@ -25,6 +25,7 @@ from text2qti.xml_assessment_meta import assessment_meta
 from text2qti.xml_imsmanifest import imsmanifest
 
 from ...book.source import BookError
+from ..prose import text_html
 from .blanks import (
     ANY_LENGTH,
     DIGITS_OF_EVIDENCE,
@@ -35,7 +36,7 @@ from .blanks import (
     plain,
     unit,
 )
-from .questions import Pool, Question, text_html, xml_bytes
+from .questions import Pool, Question, xml_bytes
 
 _LONGEST_TEXT = 16 * 1024  # Canvas replaces a longer question with a notice.
 _LONGEST_TITLE = 255

@@ -7,8 +7,9 @@ from decimal import Decimal
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from ..prose import text_html
 from .blanks import DIGITS_OF_EVIDENCE, Blank, Choice, Number, plain, unit
-from .questions import Pool, Question, text_html, xml_bytes
+from .questions import Pool, Question, xml_bytes
 
 _MORE_DIGITS = "Close: that is rightly rounded, but give more digits."
 _CLOSE = "Close: check your rounding, and round only at the end."

@@ -1,7 +1,6 @@
 """A checked variant as one question: its text with a blank for each entry, and its feedback."""
 
 import dataclasses
-import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from ...book.outline import MOST_HINTS
 from ...book.source import BookError
 from ...formulas.notation import Notation
 from ...run.drills import CheckedVariant
-from ..prose import math_html, prose_html
+from ..prose import math_html, prose_html, text_html
 from .blanks import Blank, Choice, Number, digits_wanted
 from .points import Point, Valued, at_a_friendly_point
 
@@ -52,11 +51,6 @@ class Pool:
 def xml_bytes(document: str) -> bytes:
     """XML cannot hold most control characters, even escaped."""
     return _NOT_IN_XML.sub("\ufffd", document).encode()
-
-
-def text_html(text: str) -> str:
-    """Plain text, with an empty element within whatever would open a formula."""
-    return re.sub(r"\\(?=[(\[]|begin)|\$(?=\$)", r"\g<0><span></span>", html.escape(text, False))
 
 
 def _where(point: Point, record: Record) -> str:
@@ -114,21 +108,22 @@ def _value(record: Record, valued: Valued, may_be_infinite: bool) -> _Asked:
     label = math_html(record["label"]) + _where(valued.point, record)
     advice = digits_wanted(numbers) + "; type oo for ∞" * may_be_infinite
     opening = f"<p>{label} ({advice}): "
-    start, end = stated.brackets if len(stated.shape) == 1 else ("", "")
     if len(stated.shape) > 1:
         pieces: Pieces = [f"{opening}</p>\n<table><tbody>"]
         for first in range(0, len(numbers), width := stated.shape[-1]):
             pieces += _joined(numbers[first : first + width], "<tr><td>", "</td><td>", "</td></tr>")
         pieces.append("</tbody></table>\n")
-    else:
-        pieces = _joined(numbers, f"{opening}{start} ", " , ", f" {end}</p>\n")
+    else:  # Without its brackets, which would tell which end is infinite.
+        pieces = _joined(numbers, opening, " , ", "</p>\n")
 
     def written(entries: list[Number]) -> str:
-        text = nested([number.text for number in entries], stated.shape)
-        return start + text[1:-1] + end if start else text
+        return nested([number.text for number in entries], stated.shape)
 
     slips = [(written(entries), reply) for entries, reply in valued.slips]
-    return _Asked(label, pieces, written(numbers), slips)
+    right = written(numbers)
+    if len(stated.shape) == 1:
+        right = right[1:-1].join(stated.brackets)
+    return _Asked(label, pieces, right, slips)
 
 
 def _hints(exercise: Exercise) -> Iterator[str]:
@@ -165,7 +160,7 @@ def _question(checked: CheckedVariant, notation: Notation, unbounded: set[str]) 
         answers += f"<ul>\n{''.join(one.feedback for one in own)}</ul>\n" * bool(own)
     values = [record for record in checked.answers if not record["choices"]]
     advice = [_ON_NUMBERS] * bool(values) + [_ON_FORMULAS] * any(r["symbols"] for r in values)
-    pieces += [f"<p><em>{' '.join(advice)}</em></p>"] * bool(advice)
+    pieces[:0] = [f"<p><em>{' '.join(advice)}</em></p>\n"] * bool(advice)
     return Question(
         f"{exercise.number} {exercise.title}, variant {variant.number}",
         pieces,
