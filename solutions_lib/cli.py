@@ -19,6 +19,7 @@ examples:
   solutions pdf 20 22              a problem sheet for lectures 20 and 22
   solutions export moodle 20 --seed WORD --output quiz.xml
                                    private variants of lecture 20's drills, as a question bank
+  solutions exam midterm.yml       a paper and a key for each version
   solutions mutate 20              plant mistakes in lecture 20, and see that each is caught
   solutions new my-course          start a book of your own
 
@@ -103,6 +104,10 @@ def _parser() -> argparse.ArgumentParser:
         type=_count,
         metavar="N",
         help="for each drill (default: 20, or all published)",
+    exam = command("exam", "Print a paper and a key for each version of an exam or a sheet.")
+    exam.add_argument("file", type=_path, help="its title, seed, versions and problems, in YAML")
+    exam.add_argument(
+        "--output", type=_path, metavar="DIR", help="default: a folder with the file's name"
     )
     mutate = command("mutate", "Plant mistakes, and list those that no check catches.")
     mutate.add_argument("chapters", nargs="*", help="lectures, drills or files (default: all)")
@@ -168,6 +173,11 @@ def _run(options: argparse.Namespace, book: Book) -> int:
 
             draws = {"seed": options.seed, "count": options.variants, "jobs": options.jobs}
             print(export(book, options.system, options.lectures, options.output, **draws))
+        case "exam":
+            from .export.exams.papers import make_exam
+
+            for file in make_exam(book, options.file, options.output, options.jobs):
+                print(f"Wrote {file}")
         case "mutate":
             from .run.mutation import mutate
 

@@ -53,6 +53,18 @@ The tosses are independent.
 """
 
 
+DRILLS = "drills/01-coins.md"
+DRILL_SET_UP = """# More problems
+
+```{code-cell} python
+import math
+
+from solutions_lib import answer, families, pick, require
+```
+
+"""
+
+
 def _jupyter_book(arguments):
     try:
         return jupyter_book(arguments, standalone_mode=False) or 0
@@ -92,6 +104,14 @@ class MiniBook:
         text = (self.root / name).read_text(encoding="utf-8")
         assert old in text
         (self.root / name).write_text(text.replace(old, new), encoding="utf-8")
+
+    def add_drill(self):
+        """The guide's example, as drill 1.A on a page of its own."""
+        guide = (ROOT / "docs" / "drills.md").read_text(encoding="utf-8")
+        drill = guide.split("````")[1].removeprefix("markdown\n").replace("20.C", "1.A")
+        (self.root / "drills").mkdir()
+        (self.root / DRILLS).write_text(DRILL_SET_UP + drill, encoding="utf-8")
+        self.edit("01-coins\n", "01-coins\n  - file: drills/01-coins\n", "_toc.yml")
 
     def start(self, program, *arguments, **options):
         return subprocess.Popen(

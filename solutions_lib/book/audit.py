@@ -28,7 +28,7 @@ def faults_within(chapter: Chapter) -> list[Fault]:
         faults = [*chapter.faults, *_unrun_cells(chapter), *_calls(chapter)]
         return faults + [fault for exercise in chapter.exercises for fault in _anatomy(exercise)]
     except SyntaxError as error:
-        return [(error.lineno or 1, f"the cell is not plain Python: {error.msg}")]
+        return [*chapter.faults, (error.lineno or 1, f"the cell is not plain Python: {error.msg}")]
 
 
 def _template(drill: Drill) -> Iterator[Fault]:

@@ -202,6 +202,15 @@ class Book:
                     f"{folder} lies in {place}, which the book itself uses. Choose another folder."
                 )
 
+    def refuse_as_private_destination(self, folder: Path) -> None:
+        """What is written there, such as an exam's key, must not be published with a site."""
+        self.refuse_as_destination(folder := folder.resolve())
+        for place in (folder, *folder.parents):
+            if place == (self.root / "_build").resolve() or (place / MANIFEST).exists():
+                raise BookError(
+                    f"{folder} would be published with the site in {place}. Choose another folder."
+                )
+
     def kernel_environment(self) -> dict[str, str]:
         variables = {
             "SOLUTIONS_UNATTENDED": "1",  # No progress bars, which would depend on the load.

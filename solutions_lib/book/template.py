@@ -24,12 +24,14 @@ _FACTOR = (
     rf"|\\(?:{_GREEK}|sqrt|log|exp|bar|hat|tilde|sum|prod|int|operatorname|ell)(?![a-zA-Z]))"
 )
 _COEFFICIENT = r"(?<![_^/])(?<!\\log )"
+_LIMIT = r"(?:\\(?:int|sum|prod)|[|\]])_(?:\{[^{}]*\}|\\?\w+|⟦[^⟧]*⟧)\^\{?"
 _TIDYING = [
     (r"\+(\s*)⟦-\s*", r"-\1⟦"),
     (r"((?:-|/|\\cdot|\\times)\s*)⟦(-[^⟧]*)⟧", r"\1(\2)"),
     (r"⟦(-[\d.]+)⟧(?=\^)", r"(\1)"),
     (r"⟦(-?\\frac\{\d+\}\{\d+\})⟧(?=\^)", r"\\big(\1\\big)"),
-    (r"(?<!_\d)(?<!\\infty)\^\{⟦1⟧\}", " "),
+    (rf"({_LIMIT})⟦([01])⟧", r"\1\2"),  # An upper limit is no power.
+    (r"\^(?:\{⟦1⟧\}|⟦1⟧)", " "),
     (rf"{_COEFFICIENT}⟦(-?)1⟧{_FACTOR}", r" \1"),
     (r"([_^])(⟦[^⟧]{2,}⟧)", r"\1{\2}"),
 ]

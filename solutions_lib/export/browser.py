@@ -7,7 +7,18 @@ import tempfile
 from pathlib import Path
 
 from ..book.source import BookError
+from ..formulas.mathjax import OUTPUT_SETTINGS, TEX_SETTINGS
 
+MATHJAX_SETTINGS = {
+    "tex": TEX_SETTINGS,
+    "chtml": OUTPUT_SETTINGS,
+    "options": {
+        "processHtmlClass": "math",
+        "ignoreHtmlClass": "mathjax_ignore",
+        "enableMenu": False,
+        "enableAssistiveMml": False,
+    },
+}
 _PROGRAMS = [
     *("chromium", "chromium-browser", "google-chrome", "chrome", "microsoft-edge"),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",

@@ -14,18 +14,12 @@ from pypdf import PdfReader
 
 from ..book.chapter import read_chapter
 from ..book.source import Book, BookError
-from ..formulas.mathjax import OUTPUT_SETTINGS, TEX_SETTINGS
 from ..site.assets import MATHJAX
 from ..site.printing import PrintedPage, printed_anchor
 from ..site.publishing import built_site
-from .browser import find_browser, print_to_pdf
+from .browser import MATHJAX_SETTINGS, find_browser, print_to_pdf
 
 _THEME_STYLES = [f"_static/styles/{name}.css" for name in ("bootstrap", "pydata-sphinx-theme")]
-_MATHJAX_SETTINGS = {
-    "tex": TEX_SETTINGS,
-    "chtml": OUTPUT_SETTINGS,
-    "options": {"processHtmlClass": "math", "enableMenu": False, "enableAssistiveMml": False},
-}
 _DOCUMENT = """<!doctype html><html lang="en" data-theme="light"><meta charset="utf-8">
 <title>{title}</title>{styles}
 <style>@page {{
@@ -61,7 +55,7 @@ def _print(book: Book, pages: Pages, is_sheet: bool, folder: Path, program: str)
         document = _DOCUMENT.format(
             title=html.escape(str(book.config.get("title", ""))),
             styles="".join(f'<link rel="stylesheet" href="{html.escape(s)}">' for s in styles),
-            settings=json.dumps(_MATHJAX_SETTINGS),
+            settings=json.dumps(MATHJAX_SETTINGS),
             mathjax=MATHJAX,
             kind=kind,
             body="".join(sections),

@@ -80,14 +80,23 @@ def _change_given(chapter: Chapter, code: list[ast.stmt], after: ast.stmt, name:
     return fate
 
 
-def _in_givens(chapter: Chapter, exercise: Exercise) -> Iterator[Outcome]:
-    code = exercise_code(chapter, exercise)
+def _in_givens(
+    chapter: Chapter, exercise: Exercise, others: Sequence[Variant] = ()
+) -> Iterator[Outcome]:
+    """A drill's given, such as a level, may matter only in some of its other variants."""
     if not (givens := givens_of(exercise)):
         report = "no line is marked '# given', so nothing shows that the evidence needs the problem"
         yield Outcome(GIVENS, Fate.SURVIVED, f"{chapter.place(exercise.line)}: {report}")
     for statement, name, excuse in givens:
-        reason = _change_given(chapter, code, statement, name)
-        fate = Fate.CAUGHT if not reason else Fate.EXCUSED if excuse else Fate.SURVIVED
+        reason = _change_given(chapter, exercise_code(chapter, exercise), statement, name)
+        retries = (
+            _change_given(other, exercise_code(other, other.exercise), own.statement, name)
+            for other in others
+            for own in givens_of(other.exercise)
+            if own.name == name
+        )
+        is_caught = not reason or (not excuse and "" in retries)
+        fate = Fate.CAUGHT if is_caught else Fate.EXCUSED if excuse else Fate.SURVIVED
         report = f"{chapter.place(statement.lineno)}: {name} was changed, and {excuse or reason}"
         yield Outcome(GIVENS, fate, report)
 
@@ -145,10 +154,12 @@ def _mutate_drill(root: Path, drill: Drill) -> list[Outcome]:
 
     first, *others = published(drill)
     chosen = [first, *[other for other in others if verdicts(other) != verdicts(first)][:1]]
-    return [outcome for v in chosen for outcome in _mutate_cells(root, v, v.exercise.cells)]
+    return [outcome for v in chosen for outcome in _mutate_cells(root, v, v.exercise.cells, others)]
 
 
-def _mutate_cells(root: Path, chapter: Chapter, cells: list[Cell]) -> list[Outcome]:
+def _mutate_cells(
+    root: Path, chapter: Chapter, cells: list[Cell], others: Sequence[Variant] = ()
+) -> list[Outcome]:
     exercise = next((e for e in chapter.exercises if e.cells is cells), None)
     try:
         facts, claims = facts_of(chapter.shared + cells if exercise else cells, chapter)
@@ -161,7 +172,10 @@ def _mutate_cells(root: Path, chapter: Chapter, cells: list[Cell]) -> list[Outco
     own = {cell.line: facts[cell.line] for cell in cells if cell.is_code}
     outcomes = list(_in_text(chapter, cells, own, notation_around(root)))
     if exercise and exercise.calls:
-        outcomes += [*_in_stated_values(chapter, cells, claims), *_in_givens(chapter, exercise)]
+        outcomes += [
+            *_in_stated_values(chapter, cells, claims),
+            *_in_givens(chapter, exercise, others),
+        ]
     return outcomes
 
 

@@ -1,0 +1,1 @@
+"""``solutions exam``: papers and keys from chosen drills and exercises."""
