@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from ...book.catalogue import select_drills
 from ...book.chapter import Drill
-from ...book.files import MANIFEST, write_atomically
+from ...book.files import write_atomically
 from ...book.source import Book, BookError
 from ...book.variants import MOST_VARIANTS, USUAL_COUNT, published_count
 from ...formulas.notation import notation_around
@@ -24,12 +24,7 @@ def _destination(book: Book, system: str, output: Path) -> Path:
     output, suffix = output.resolve(), _SUFFIXES[system]
     if output.suffix.lower() != suffix or output.is_dir():
         raise BookError(f"--output must name a file that ends in {suffix}, not {output}.")
-    book.refuse_as_destination(output.parent)
-    for folder in output.parents:
-        if folder == (book.root / "_build").resolve() or (folder / MANIFEST).exists():
-            raise BookError(
-                f"{output} would be published with the site in {folder}. Choose another folder."
-            )
+    book.refuse_as_private_destination(output.parent)
     return output
 
 

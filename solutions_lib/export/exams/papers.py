@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -25,6 +26,8 @@ from ..prose import math_html, prose_html
 from .plan import read_plan
 from .problems import Problem, Problems, loose_ends
 from .tables import Tables
+
+_NODE_ID = re.compile(rb"\(node\d{8}\)")
 
 
 def _markdown_html(text: str) -> str:
@@ -77,7 +80,9 @@ def _printed(program: str, html: str) -> bytes:
         writer = PdfWriter(clone_from=io.BytesIO(print_to_pdf(program, page)))
     writer.metadata = {"/Title": (writer.metadata or {}).get("/Title", "")}
     writer.write(printed := io.BytesIO())
-    return printed.getvalue()
+    # The browser's numbers for a table's headings depend on its timing. Their order does not.
+    ids = sorted(set(_NODE_ID.findall(printed.getvalue())))
+    return _NODE_ID.sub(lambda id: b"(node%08d)" % ids.index(id[0]), printed.getvalue())
 
 
 def make_exam(book: Book, file: Path, output: Path | None, jobs: int | None) -> list[Path]:
