@@ -104,6 +104,7 @@ def _parser() -> argparse.ArgumentParser:
         type=_count,
         metavar="N",
         help="for each drill (default: 20, or all published)",
+    )
     exam = command("exam", "Print a paper and a key for each version of an exam or a sheet.")
     exam.add_argument("file", type=_path, help="its title, seed, versions and problems, in YAML")
     exam.add_argument(

@@ -78,7 +78,7 @@ def _printed(program: str, html: str) -> bytes:
     with tempfile.TemporaryDirectory() as scratch:
         (page := Path(scratch) / "exam.html").write_text(html, encoding="utf-8")
         writer = PdfWriter(clone_from=io.BytesIO(print_to_pdf(program, page)))
-    writer.metadata = {"/Title": (writer.metadata or {}).get("/Title", "")}
+    writer.metadata = {k: v for k, v in (writer.metadata or {}).items() if k == "/Title"}
     writer.write(printed := io.BytesIO())
     # The browser's numbers for a table's headings depend on its timing. Their order does not.
     ids = sorted(set(_NODE_ID.findall(printed.getvalue())))
