@@ -26,7 +26,9 @@ class Slip:
 def _written(number: float, like: Entry) -> str:
     short = f"{number:.12g}"
     if math.isfinite(number) and len(short.strip("-0.")) <= 6 and "e" not in short:
-        return short  # It is exact, as 137 or 0.575 is.
+        # It is exact, as 137 or 0.575 is. A bare 0.1 would pass for a rounding of 0.14.
+        places = rounding.places_of(short)
+        return rounding.written(number, max(places, like.places or 0), _DIGITS) if places else short
     return rounding.written(number, like.places or 0, _DIGITS)
 
 

@@ -64,6 +64,12 @@ def test_what_is_no_slip(slip, cause):
         answer("a", "v", "0.33", exact=1 / 3, slips={slip: "No."})
 
 
+@pytest.mark.parametrize("stated", ["0.1429", "1/7"])
+def test_a_short_computed_slip_is_not_taken_for_a_rounding(stated):
+    key = recorded(answer, stated, exact=1 / 7, slips={0.1: "A tenth."})["key"]
+    assert judge(key, "0.1000").message == "A tenth."
+
+
 def test_the_receiver_decides_what_a_failure_does(capsys):
     with receiving(Recorder()):
         answer("1.2a.x", "v", "1", exact=2)
