@@ -241,7 +241,7 @@ def compare(
             is_fixed = (
                 not trial.drawn and "data" not in trial.memory and not trial.has_drawn_variable
             )
-            agreed += bool(verdict) and (
+            agreed += bool(verdict) and bool(
                 is_fixed
                 or np.isfinite([sides.left, sides.right]).any()
                 or trees.name("oo") in (left, right)
