@@ -1,6 +1,8 @@
 title: Statistical Inference, Solved and Checked
 author: ""
 
+solutions_through: all # Or a lecture's number: later ones then publish their problems only.
+
 execute:
   timeout: 60 # Seconds for one cell, in the build and in pytest.
 

@@ -13,6 +13,8 @@ EXAMPLES = """\
 examples:
   solutions build                  check every answer and write the site to _build/html
   solutions build --output site    write it to another folder
+  solutions build --solutions-through 20
+                                   publish only the problems of later lectures
   solutions serve                  rebuild and reload while you edit
   solutions lab                    open the notebooks in JupyterLab
   solutions pdf                    the whole book, with its solutions
@@ -69,6 +71,12 @@ def _parser() -> argparse.ArgumentParser:
     build = command("build", "Check every answer and write the site.")
     build.add_argument(
         "--output", type=_path, metavar="DIR", help="the site's folder (default: _build/html)"
+    )
+    build.add_argument(
+        "--solutions-through",
+        metavar="LECTURE",
+        help="the last lecture whose solutions are published, or 0, or 'all' "
+        "(default: solutions_through in _config.yml)",
     )
     serve = command("serve", "Serve the site on this machine, and rebuild it as files change.")
     serve.add_argument("--port", type=_count, default=8000, help="default: 8000")
@@ -155,7 +163,7 @@ def _run(options: argparse.Namespace, book: Book) -> int:
         case "build":
             from .site.publishing import build
 
-            site = build(book, options.output, options.jobs)
+            site = build(book, options.output, options.jobs, options.solutions_through)
             print(f"Every check passed. Open {site / 'index.html'}")
         case "serve":
             from .site.serve import serve

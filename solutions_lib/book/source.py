@@ -19,13 +19,19 @@ _SECTIONS = ("execute", "html", "latex", "parse", "repository", "sphinx")
 _MADE_FOLDERS = ("_build", "__pycache__", "node_modules")
 _MARKS_OF_MADE_FOLDERS = {MANIFEST, LEDGER, "pyvenv.cfg", "CACHEDIR.TAG"}
 _SCRATCH_FILE = re.compile(r"^[.#]|~$")  # Hidden files, and editors' backups.
-_EXERCISE = re.compile(rb"^ {0,3}##[ \t*_]+exercise\W+\w+\.\d", re.I | re.M)
-_DRILL = re.compile(rb"^ {0,3}##[ \t*_]+drill\W+\w+\.[a-z]", re.I | re.M)
+_EXERCISE = re.compile(rb"^ {0,3}##[ \t*_]+exercise\W+(\w+)\.\d", re.I | re.M)
+_DRILL = re.compile(rb"^ {0,3}##[ \t*_]+drill\W+(\w+)\.[a-z]", re.I | re.M)
 
 
 def _short(stem: str) -> str:
     """Such as 2 for 02-bias."""
     return stem.split("-")[0].lstrip("0")
+
+
+def lectures_in(page: Path) -> set[str]:
+    """Those of its exercises and drills, in capitals."""
+    text = page.read_bytes()
+    return {found.decode().upper() for found in _EXERCISE.findall(text) + _DRILL.findall(text)}
 
 
 def _is_made(folder: Path) -> bool:

@@ -18,6 +18,7 @@ from .contents import Contents
 from .downloads import downloads_of
 from .drills import book_drills
 from .search import search_entry
+from .withholding import is_held
 
 STATIC = Path(__file__).parent / "static"
 TEMPLATES = Path(__file__).parent / "templates"
@@ -65,13 +66,15 @@ def book_data(contents: Contents) -> dict[str, Any]:
             "title": f"Exercise {exercise.number}: {spoken(exercise.title)}",
             "tasks": task_ids(exercise, contents.records_of(name)),
         }
-        for name, chapter in contents.chapters.items()
+        for name, chapter in contents.solved.items()
         for exercise in chapter.exercises
     ]
+    held = filter(is_held, contents.chapters.values())
     return {
         "title": str(contents.book.config.get("title", "")),
         "front": contents.app.config.root_doc,
         "exercises": exercises,
+        "held": [exercise.number for chapter in held for exercise in chapter.exercises],
         "drills": book_drills(contents),
         "definition": DEFINITION.pattern,
     }

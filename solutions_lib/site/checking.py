@@ -17,7 +17,7 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from ..book.audit import audit
-from ..book.chapter import read_chapter
+from ..book.chapter import Chapter, read_chapter
 from ..book.proofreading.report import Report
 from ..book.source import PACKAGE, BookError
 from ..run.cache import Runs, are_unchanged
@@ -30,6 +30,8 @@ from .downloads import write_notebooks
 from .drills import summary
 from .links import Links
 from .rendering import needs_whole_book, page_source
+from .unpublished import unpublished_faults
+from .withholding import Withholding, is_held, shown_report
 
 FEW_CHAPTERS = 4
 Result = TypeVar("Result")
@@ -43,7 +45,8 @@ class Checked(NamedTuple):
 
 class Checking:
     def __init__(self, app: Sphinx, contents: Contents):
-        self.contents, self.book, self.chapters = contents, contents.book, contents.chapters
+        self.contents, self.book = contents, contents.book
+        self.chapters: dict[str, Chapter] = {}  # Whole, with all that is held back.
         self.runs = Runs(self.book, Path(app.doctreedir).parent / "runs")
         self.drill_runs = DrillRuns(self.runs)
         self.stamps: dict[str, str] = {}
@@ -53,6 +56,8 @@ class Checking:
     def find_outdated(self, app: Sphinx, env: BuildEnvironment, *_: set[str]) -> list[str]:
         """Contents decide what is stale, not file times."""
         self._read(env.found_docs)
+        self.withholding = Withholding(self.contents.holding, list(self.chapters.values()))
+        self.contents.chapters |= {n: self.withholding.chapter(c) for n, c in self.chapters.items()}
         self.links = Links(self.contents)
         code = digest(file.read_bytes() for file in sorted(PACKAGE.rglob("*.py")))
         unlisted = [name for name, c in self.chapters.items() if c.path not in self.book.pages]
@@ -167,16 +172,23 @@ class Checking:
 
     def supply_source(self, app: Sphinx, name: str, source: list[str]) -> None:
         chapter, (run, report, drills) = self.chapters[name], self._checked_or_all_faults(name)
+        shown = self.contents.chapters[name]
+        faults = list(self.withholding.mistyped_marks(chapter, run.outputs))
+        if shown is not chapter:
+            faults += unpublished_faults(chapter, run.outputs, name, self.links)
+        if faults:
+            raise FailedChecksError("\n".join(faults))
+        outputs = self.withholding.outputs(chapter, shown, run.outputs)
         self.contents.kept[name] = {
             "stamp": self.stamps[name],
             "inputs": run.inputs | {path: then for d in drills for path, then in d.inputs.items()},
-            "drills": [summary(name, drill) for drill in drills],
-            "text": report,
-            "records": chapter_records(chapter, run.outputs),
+            "drills": [summary(name, drill) for drill in drills if not is_held(shown)],
+            "text": shown_report(chapter, shown, report),
+            "records": chapter_records(shown, outputs),
         }
         self.contents.drills[name] = drills
-        source[0] = page_source(self.contents, name, run.outputs)
-        write_notebooks(self.contents, self.links, name, run.outputs)
+        source[0] = page_source(self.contents, name, outputs)
+        write_notebooks(self.contents, self.links, name, outputs)
 
     def stop(self, *_: object) -> None:
         self.runs.stop.set()

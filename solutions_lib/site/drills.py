@@ -19,6 +19,7 @@ from .links import PageLinks
 from .markup import html_of
 from .nodes import ChapterTools
 from .variants import variant_document
+from .withholding import statement_only
 
 FOLDER = "_static/drills"
 
@@ -51,22 +52,32 @@ def script_of(number: str) -> str:
     return f"{FOLDER}/{number}.js"
 
 
+def _write_script(app: Sphinx, checked: CheckedDrill, documents: list[nodes.document]) -> None:
+    variants = [
+        {"mark": own.variant.mark, "html": html_of(app.builder, written)}
+        for own, written in zip(checked.variants, documents, strict=True)
+    ]
+    script = Path(app.outdir) / script_of(checked.drill.number)
+    script.parent.mkdir(parents=True, exist_ok=True)
+    script.write_text(f"document.currentScript.receive({json.dumps(variants)});", "utf-8")
+
+
 def fill_page(
-    app: Sphinx, document: nodes.document, drills: list[CheckedDrill], links: PageLinks
+    app: Sphinx, document: nodes.document, drills: list[CheckedDrill], links: PageLinks, held: bool
 ) -> None:
-    """The page shows each drill's first variant. A script holds them all, for offline use."""
+    """The page shows each drill's first variant. A script holds them all, for offline use.
+
+    A held page has that variant's statement alone, though every variant is still read.
+    """
     settings = get_default_settings(Parser, html5_polyglot.Writer)
     settings.env = app.env
     for checked in drills:
         number = checked.drill.number
         documents = [variant_document(variant, links, settings) for variant in checked.variants]
-        variants = [
-            {"mark": own.variant.mark, "html": html_of(app.builder, written)}
-            for own, written in zip(checked.variants, documents, strict=True)
-        ]
-        script = Path(app.outdir) / script_of(number)
-        script.parent.mkdir(parents=True, exist_ok=True)
-        script.write_text(f"document.currentScript.receive({json.dumps(variants)});", "utf-8")
+        if held:
+            documents = [variant_document(statement_only(checked.variants[0]), links, settings)]
+        else:
+            _write_script(app, checked, documents)
         section = next(s for s in document.findall(nodes.section) if anchor(number) in s["ids"])
         section["ids"].sort(key=lambda name: name != anchor(number))
         section["classes"] += ["exercise", "drill"]

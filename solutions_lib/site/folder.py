@@ -11,6 +11,10 @@ from ..book.files import MANIFEST, read_state, write_state
 from ..book.source import BookError
 
 STAGING = ".solutions-staging"
+_MAY_HOLD_ANSWERS = (
+    *("notebooks/solved/", "_static/downloads/", "_static/drills/"),
+    *("_images/", "_sources/", "_downloads/", "searchindex.js"),
+)
 
 
 def files_in(folder: Path) -> set[str]:
@@ -42,6 +46,16 @@ def remove(folder: Path, names: Iterable[str]) -> None:
         with contextlib.suppress(OSError):
             for parent in Path(name).parents[:-1]:
                 (folder / parent).rmdir()
+
+
+def refuse_leftovers(folder: Path, own: set[str]) -> None:
+    """While solutions are held. A file that no manifest lists cannot be removed, nor stay."""
+    for name in sorted(files_in(folder) - own):
+        if name.startswith(_MAY_HOLD_ANSWERS):
+            raise BookError(
+                f"{folder / name} may be from an earlier site, and hold answers. Move it away, "
+                "or build into an empty folder."
+            )
 
 
 def _is_current(site: Path, output: Path, name: str) -> bool:

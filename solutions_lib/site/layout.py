@@ -145,6 +145,9 @@ class ExerciseLayout:
         common, parts = self.exercise.common, self.exercise.parts
         if "" not in parts:
             yield from self._text(common.question)
+        if not self.exercise.solution:  # It is held back.
+            yield from (self._part(letter, self._text(p.question)) for letter, p in parts.items())
+            return
         shared_hints = self._hints(common.hints)
         is_solved_by_part = "" not in parts and all(part.solution for part in parts.values())
         # What a solution says before its first part opens that part.
@@ -161,13 +164,13 @@ class ExerciseLayout:
                 opening = []
             elif is_last:
                 folds += _solution(self._of(self.exercise.solution))
-            yield self._part(letter, self._text(part.question), folds)
+            question = self._text(part.question)
+            words = _plain_words(question)
+            boxes = attempt(self.exercise, letter, self.records, words, self.typing_help)
+            yield self._part(letter, [*question, boxes, folds])
 
-    def _part(self, letter: str, question: list[nodes.Node], folds: Folds) -> Part:
-        boxes = attempt(
-            self.exercise, letter, self.records, _plain_words(question), self.typing_help
-        )
-        part = Part("", *question, boxes, folds, name=part_name(self.exercise, letter))
+    def _part(self, letter: str, content: list[nodes.Node]) -> Part:
+        part = Part("", *content, name=part_name(self.exercise, letter))
         if letter:
             target = anchor(self.exercise.number, letter)
             for node in part.findall(nodes.Element):

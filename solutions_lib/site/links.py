@@ -8,6 +8,7 @@ from urllib.parse import quote
 from ..book.catalogue import nearest_drill
 from ..book.chapter import LINK, Cell, Chapter, Drill, Exercise, anchor
 from .contents import Contents
+from .withholding import is_held
 
 LABEL = re.compile(r"^\(([\w-]+)\)=[ \t]*(?:\n|$)", re.M)
 TYPING_HELP = "#typing-answers"  # Where a book has this label, its boxes link to it.
@@ -71,7 +72,7 @@ class Links:
         chapter = self.chapters[name]
         if chapter.path in self.book.chapters:
             return chapter_notebooks(chapter)
-        if self.base or name not in self._cited or chapter.drills:
+        if self.base or name not in self._cited or chapter.drills or is_held(chapter):
             return {}
         return {REFERENCE: f"notebooks/{REFERENCE}/{chapter.path.stem}.ipynb"}
 
@@ -140,7 +141,7 @@ class PageLinks:
 
 def chapter_notebooks(chapter: Chapter) -> dict[str, str]:
     stem = chapter.path.stem
-    paths = {SOLVED: f"notebooks/{SOLVED}/{stem}.ipynb"}
+    paths = {} if is_held(chapter) else {SOLVED: f"notebooks/{SOLVED}/{stem}.ipynb"}
     if chapter.exercises:
         paths[PRACTICE] = f"notebooks/{PRACTICE}/{stem}-practice.ipynb"
     return paths

@@ -14,6 +14,7 @@ from ..run.outputs import Output
 from ..run.results import answers_of, chapter_records, unobvious_symbols
 from .links import LABEL, cell_id, exercise_labels
 from .pages import code_cell, markdown_cell, notebook
+from .withholding import is_held
 
 Address = Callable[[str], str | None]
 NotebookCell = dict[str, Any]
@@ -157,7 +158,8 @@ def practice(
 ) -> dict[str, Any]:
     writer, records = _Writer(chapter, address), chapter_records(chapter, outputs)
     cells = list(writer.unsolved(chapter.shared))
-    cells += [markdown_cell(_HOW_TO_CHECK), code_cell(_check_set_up(chapter))]
+    if not is_held(chapter):
+        cells += [markdown_cell(_HOW_TO_CHECK), code_cell(_check_set_up(chapter))]
     for exercise in chapter.exercises:
         cells += _to_try(exercise, records, writer)
     return _notebook([*cells, *_drills_to_try(drills)])

@@ -10,6 +10,7 @@ from ..answers.schema import Record
 from ..book.chapter import Chapter, Exercise, anchor
 from ..book.proofreading.report import Fate
 from .contents import Contents
+from .withholding import is_held
 
 PLACEHOLDER = re.compile(r"<!-- generated: ([\w-]+)(?: ([\w-]+))? -->")
 REVIEW = "<!-- generated: review -->"
@@ -57,8 +58,10 @@ class Overviews:
     """Each public method is the name of a placeholder."""
 
     def __init__(self, contents: Contents):
-        chapters = {name: c for name, c in contents.chapters.items() if c.exercises}
-        self._names = {chapter.path: name for name, chapter in chapters.items()}
+        chapters = contents.solved
+        self._posed = [chapter for chapter in contents.chapters.values() if chapter.exercises]
+        self._is_holding = bool(contents.holding.pages)
+        self._names = {chapter.path: name for name, chapter in contents.chapters.items()}
         self._chapters = [(c, contents.records_of(name)) for name, c in chapters.items()]
         self._exercises: list[Exercise] = [e for c in chapters.values() for e in c.exercises]
         self._records = [record for _, own in self._chapters for record in own]
@@ -83,7 +86,10 @@ class Overviews:
             for tag in exercise.tags(kind):
                 groups[tag[0].upper() + tag[1:]].append(_link(exercise.number))
         rows = ([tag, ", ".join(groups[tag])] for tag in sorted(groups, key=str.casefold))
-        return _table([kind.removesuffix("s").title(), "Exercises"], rows)
+        return _table([kind.removesuffix("s").title(), "Exercises"], rows) + self._left_out()
+
+    def _left_out(self) -> str:
+        return "\n\n*Exercises whose solutions come later are left out here.*" * self._is_holding
 
     def totals(self) -> str:
         answers, steps, *_, argued = _counts(self._records)
@@ -91,7 +97,7 @@ class Overviews:
         return (
             f"The book has {len(self._exercises)} exercises in {parts} parts. This copy passed "
             f"{answers} checks of answers and {steps} of intermediate steps; {argued} parts rest "
-            "on a written argument."
+            f"on a written argument.{self._left_out()}"
         )
 
     def lines(self) -> str:
@@ -170,6 +176,8 @@ class Overviews:
         )
 
     def review(self) -> str:
+        if self._is_holding and not self._drills:
+            return "*The review starts once the first solutions are published.*"
         return '<div class="review"><noscript>The review needs JavaScript.</noscript></div>'
 
     def drills(self) -> str:
@@ -181,8 +189,10 @@ class Overviews:
             [
                 self._chapter_link(c),
                 len(c.exercises),
-                f'<span data-progress="{html.escape(self._names[c.path])}"></span>',
+                "solutions come later"
+                if is_held(c)
+                else f'<span data-progress="{html.escape(self._names[c.path])}"></span>',
             ]
-            for c, _ in self._chapters
+            for c in self._posed
         )
         return _table(["Chapter", "Exercises", "Your progress"], rows)

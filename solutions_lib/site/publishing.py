@@ -15,12 +15,13 @@ from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from ..book.files import MANIFEST
 from ..book.source import Book, BookError
-from .folder import publish
+from .folder import files_in, own_files, publish, refuse_leftovers
+from .holding import Holding
 from .upkeep import is_intact
 
 
 @contextlib.contextmanager
-def built_site(book: Book, jobs: int | None = None) -> Iterator[Path]:
+def built_site(book: Book, jobs: int | None = None, through: str | None = None) -> Iterator[Path]:
     """Bring the working copy of the site up to date, and hold it still while it is used."""
     work = book.work_folder
     site, doctrees = work / "html", work / "doctrees"
@@ -30,12 +31,14 @@ def built_site(book: Book, jobs: int | None = None) -> Iterator[Path]:
         raise BookError(
             f"_toc.yml lists {missing[0].relative_to(book.root)}, which does not exist."
         )
-    overrides = {"solutions_jobs": jobs or 0, "latex_individualpages": False}
+    overrides: dict[str, object] = {"solutions_jobs": jobs or 0, "latex_individualpages": False}
+    overrides["solutions_command_through"] = through
+    holding = Holding(book, through)
     config, _ = get_final_config(user_yaml=book.config, cli_config=overrides)
     if not color_terminal():
         nocolor()
     with FileLock(work / "lock"):
-        if not is_intact(site, doctrees):
+        if not is_intact(site, doctrees, holding):
             shutil.rmtree(site, ignore_errors=True)
         try:
             with patch_docutils(), docutils_namespace():
@@ -87,10 +90,16 @@ def default_output(book: Book) -> Path:
     return (Path.cwd() if book.is_installed else book.root) / "_build" / "html"
 
 
-def build(book: Book, output: Path | None = None, jobs: int | None = None) -> Path:
-    """Build and publish the site, and return its folder."""
+def build(
+    book: Book, output: Path | None = None, jobs: int | None = None, through: str | None = None
+) -> Path:
+    """Build and publish the site, and return its folder. ``through`` is as in ``Holding``."""
     output = (output or default_output(book)).resolve()
     check_destination(book, output)
-    with built_site(book, jobs) as site:
+    with built_site(book, jobs, through) as site:
+        if held := Holding(book, through).pages:
+            refuse_leftovers(output, own_files(output) or files_in(site))
+            first = held[0].relative_to(book.root).as_posix()
+            print(f"{len(held)} page(s) have no solutions, from {first} on.", file=sys.stderr)
         publish(site, output)
     return output

@@ -19,6 +19,7 @@ from .links import Links, PageLinks
 from .overviews import PLACEHOLDER, REVIEW, Overviews
 from .pages import prepare
 from .printing import save_printed
+from .withholding import is_held
 
 
 def needs_whole_book(chapter: Chapter) -> bool:
@@ -51,8 +52,9 @@ class Rendering:
         records, downloads = self.contents.records_of(name), downloads_of(self.contents, name)
         lay_out(document, chapter, records, downloads, links.typing_help)
         lead_to_drills(document, chapter, links)
-        fill_page(app, document, self.contents.drills.pop(name), links)
-        if chapter.drills or REVIEW in chapter.text:  # Sphinx has not seen their math.
+        drills = self.contents.drills.pop(name)
+        fill_page(app, document, drills, links, is_held(chapter))
+        if drills or REVIEW in chapter.text:  # Sphinx has not seen their math.
             app.env.domaindata["math"]["has_equations"][name] = True
         typeset_first_screen(document, name)
 

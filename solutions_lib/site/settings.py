@@ -1,5 +1,8 @@
 """The Sphinx settings that every checked book needs, so that ``_config.yml`` can stay short."""
 
+import re
+from typing import Any
+
 from jupyter_book.config import yaml_to_sphinx
 from sphinx.application import Sphinx
 
@@ -53,6 +56,7 @@ _SWITCHED = {
     "use_jupyterbook_latex": "sphinx_jupyterbook_latex",
     "use_multitoc_numbering": "sphinx_multitoc_numbering",
 }
+_EXAMPLE = re.compile(r"^(Examples?:\s*)? *>>>.*(\n.+)*", re.M)
 
 
 def configure(app: Sphinx, book: Book) -> None:
@@ -80,3 +84,14 @@ def configure(app: Sphinx, book: Book) -> None:
     app.config.html_theme_options |= {
         name: value for name, value in (THEME_DEFAULTS | button).items() if name not in theme
     }
+
+
+def _drop_examples(app: Sphinx, *arguments: Any) -> None:
+    lines = arguments[-1]
+    lines[:] = _EXAMPLE.sub("", "\n".join(lines)).split("\n")
+
+
+def keep_answers_out(app: Sphinx) -> None:
+    """Sphinx would copy each page's file whole, and docstrings' examples solve exercises."""
+    app.config.html_copy_source = False
+    app.connect("autodoc-process-docstring", _drop_examples, priority=100)

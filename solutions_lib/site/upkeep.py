@@ -9,31 +9,37 @@ from ..run.execution import digest
 from .contents import Contents
 from .drills import FOLDER as DRILLS
 from .drills import script_of
-from .folder import files_in, own_files, remove, write_manifest
+from .folder import files_in, own_files, refuse_leftovers, remove, write_manifest
+from .holding import Holding
 from .links import Links
 
 SEAL = "seal.json"
 _PAGE_MARK = b'data-content_root=".'
 
 
-def _seal(site: Path, doctrees: Path) -> str:
+def _seal(site: Path, doctrees: Path, holding: Holding) -> str:
     files = [site / name for name in own_files(site) or ()]
     files += [*doctrees.rglob("*.doctree"), doctrees / "environment.pickle"]
-    return digest((str(file), file_digest(file)) for file in sorted(files))
+    return digest([holding.fingerprint, *((str(f), file_digest(f)) for f in sorted(files))])
 
 
-def is_intact(site: Path, doctrees: Path) -> bool:
-    """Whether the last build finished, and all that it wrote is still as it was."""
-    return bool(read_state(doctrees / SEAL) == _seal(site, doctrees))
+def is_intact(site: Path, doctrees: Path, holding: Holding) -> bool:
+    """Whether the last build finished, held back the same, and all it wrote is as it was."""
+    return bool(read_state(doctrees / SEAL) == _seal(site, doctrees, holding))
 
 
 class Upkeep:
     def __init__(self, app: Sphinx, contents: Contents):
         self.contents, self.site, self.doctrees = contents, Path(app.outdir), Path(app.doctreedir)
-        if not is_intact(self.site, self.doctrees):  # Sphinx then starts afresh.
+        own, holding = own_files(self.site) or set(), contents.holding
+        if holding.pages:
+            refuse_leftovers(self.site, own)
+        if not is_intact(self.site, self.doctrees, holding):  # Sphinx then starts afresh.
             (self.doctrees / "environment.pickle").unlink(missing_ok=True)
             (self.site / ".buildinfo").unlink(missing_ok=True)
-        own = own_files(self.site) or set()
+            if holding.pages:  # It would keep old figures, and old words in its search index.
+                remove(self.site, own & files_in(self.site))
+                own = set()
         self.others = {name: self._changed_at(name) for name in files_in(self.site) - own}
         write_manifest(self.site, own)
 
@@ -67,7 +73,9 @@ class Upkeep:
         remove(self.site, withdrawn)
         write_manifest(self.site, own - withdrawn)
         if error is None:
-            write_state(self.doctrees / SEAL, _seal(self.site, self.doctrees))
+            write_state(
+                self.doctrees / SEAL, _seal(self.site, self.doctrees, self.contents.holding)
+            )
 
 
 def setup(app: Sphinx, contents: Contents) -> None:

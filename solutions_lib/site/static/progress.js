@@ -45,7 +45,7 @@
     const offer = Tools.element("p", { className: "next-exercise" });
     views.push(() => {
       const next = nextExercise();
-      if (!next) return offer.replaceChildren("Every exercise is done.");
+      if (!next) return offer.replaceChildren(BOOK.held.length ? "Every exercise with a solution so far is done." : "Every exercise is done.");
       const link = Tools.element("a", { href: `${addressOf(next.page)}#${next.anchor}`, textContent: next.title });
       offer.replaceChildren(Object.keys(Store.progress()).length ? "Next: " : "Start with ", link);
     });
@@ -102,9 +102,9 @@
     addCount(place, exercisesOn(place.dataset.progress), (done, all) => `${done} of ${all} done${ofDrills()}`);
   }
   const table = document.querySelector("td [data-progress]")?.closest(".pst-scrollable-table-container");
-  if (BOOK.exercises.length && page === BOOK.front) {
+  if (BOOK.exercises.length + BOOK.held.length && page === BOOK.front) {
     const section = document.querySelector(".bd-article section");
-    section.querySelector("h1").after(nextOffer());
+    if (BOOK.exercises.length) section.querySelector("h1").after(nextOffer());
     if (table) table.after(progressTools());
     else section.append(progressTools());
   }

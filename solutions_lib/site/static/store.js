@@ -9,7 +9,8 @@ const Store = (() => {
   const prefix = prefixOf(here);
   const exerciseTasks = BOOK.exercises.flatMap((exercise) => exercise.tasks);
   const isOfADrill = (id) => id.includes("@"); // Such as 20.Aa.z@<the variant's mark>.
-  const isTask = (id) => isOfADrill(id) || exerciseTasks.includes(id);
+  const isHeld = (id) => BOOK.held.includes(id.match(/^[^.]+\.\d+/)?.[0]); // Its solution comes later.
+  const isTask = (id) => isOfADrill(id) || isHeld(id) || exerciseTasks.includes(id);
   const known = new Map();
   const listeners = [];
 
@@ -23,12 +24,14 @@ const Store = (() => {
   }
   const read = (key) => withStorage((storage) => JSON.parse(storage.getItem(key)));
 
-  // A page does not know the variants of every drill, so these are found in the store itself.
-  function drillTasks() {
-    const kept = (withStorage(Object.keys) ?? []).filter((key) => key.startsWith(prefix));
-    return [...new Set([...kept.map((key) => key.slice(prefix.length)), ...known.keys()])].filter(isOfADrill);
+  // A page knows neither every drill's variants nor a held exercise's boxes, so these are found in the store itself.
+  function storedIds() {
+    const keys = withStorage(Object.keys) ?? [];
+    const under = (start) => keys.filter((key) => key.startsWith(start)).map((key) => key.slice(start.length));
+    return [...new Set([...under(prefix), ...under(VERSION_1), ...known.keys()])];
   }
-  const tasks = () => [...exerciseTasks, ...drillTasks()];
+  const drillTasks = () => storedIds().filter(isOfADrill);
+  const tasks = () => [...exerciseTasks, ...storedIds().filter((id) => isOfADrill(id) || isHeld(id))];
 
   function cleaned(entry) {
     const text = (value) => (typeof value === "string" ? value : "");

@@ -68,7 +68,8 @@ const Tools = (() => {
 
   const bar = document.querySelector(".chapter-tools") ?? element("p", { className: "chapter-tools" });
   const hasExercises = document.querySelector("section.exercise");
-  if (hasExercises) bar.append(button("Print the problems", () => printWith(false)), button("Print with solutions", () => printWith(true)));
+  if (hasExercises) bar.append(button("Print the problems", () => printWith(false)));
+  if (document.querySelector("section.exercise details.solution")) bar.append(button("Print with solutions", () => printWith(true)));
   if (document.querySelector("details.code")) bar.append(codeSwitch());
   if (bar.children.length && !bar.isConnected) document.querySelector(".bd-article h1")?.after(bar);
   if (location.protocol === "file:") bar.querySelectorAll("a[download]").forEach((link) => link.addEventListener("click", downloadFromDisk));
