@@ -41,6 +41,10 @@ parts:
     chapters:
       - file: drills/mixed-review
         sections:
+          - file: drills/13-cramer-rao
+          - file: drills/14-multiparameter-information
+          - file: drills/16-consistency-of-the-mle
+          - file: drills/17-asymptotic-normality
           - file: drills/20-hypothesis-testing
   - caption: Reference
     chapters:
