@@ -203,3 +203,10 @@ def test_python_and_sympy_values():
     for box, attempt in attempts:
         assert judge(box, as_typed(attempt)), attempt
     assert judge(key("no", 2 < 1), as_typed(True)).status == "wrong"
+
+
+def test_an_exact_slip_is_not_taken_for_a_coarse_rounding():
+    box = key("-1/2", -0.5, slips={-1: "Take the root."})
+    assert judge(box, "-1").message == "Take the root."
+    near = key("1.778", 16 / 9, slips={1.83: "Another mean."})
+    assert judge(near, "1.8").status == "close"

@@ -44,9 +44,12 @@ const Judge = (() => {
   function judgeValue(trees, key, context) {
     const mark = Math.max(...trees.map((tree, i) => Marks.mark(tree, key.entries[i], context)));
     if (mark === RIGHT) return ["right", "Correct."];
-    if (mark === MORE_DIGITS) return ["close", "Close: that is rightly rounded, but give more digits."];
-    const slip = key.slips.find(({ entries }) => trees.every((tree, i) => Marks.isSlip(tree, entries[i], context)));
+    // An attempt that is exactly a slip, as -1 is for -1/2, was hardly meant as a rounding.
+    const isExactly = (tree, entry) => Marks.agree(Values.of(tree, context), entry.values.map(Number));
+    const matches = mark === MORE_DIGITS ? isExactly : Marks.isSlip;
+    const slip = key.slips.find(({ entries }) => trees.every((tree, i) => matches(tree, entries[i], context)));
     if (slip) return ["wrong", slip.reply];
+    if (mark === MORE_DIGITS) return ["close", "Close: that is rightly rounded, but give more digits."];
     if (mark === CLOSE) return ["close", "Close: check your rounding, and round only at the end."];
     // The search for a diagnosis may use up the attempt's budget. The mark stands without one.
     const diagnosis = Meaning.orNull(() => Replies.diagnosis(trees, key, context));
