@@ -9,7 +9,7 @@ from ..book.chapter import LINK, Cell, anchor
 from ..book.markdown import comments, without_comments
 
 LINKED = "linked"  # In the place of numbers: each paragraph or row reveals what it links to.
-LATER = "*This comes later, with the solutions that it would give away.*"
+LATER = "*A passage here comes later, with the solutions that it would give away.*"
 ROWS_LATER = "*Some rows come later, with the solutions that they would give away.*"
 _MARK = re.compile(r"\s*reveals? *:(.*)", re.S | re.I)
 _TARGET = re.compile(r"^\(([\w-]+)\)=[ \t]*$|^[ :]*name: *([\w-]+)[ \t]*$", re.M)
