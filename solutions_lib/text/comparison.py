@@ -138,7 +138,9 @@ def sides_at(world: World, left: Tree, right: Tree) -> Sides:
     if trial.is_sampled:
         means, error = np.mean(runs, axis=0), gaps.std(axis=0, ddof=1) / math.sqrt(len(runs))
     else:
-        means, error = plain, np.sqrt(np.mean((gaps - (plain[0] - plain[1])) ** 2, axis=0))
+        # The squares of tiny gaps would underflow, and leave no error at all.
+        length = np.hypot.reduce(gaps - (plain[0] - plain[1]), axis=0)
+        means, error = plain, length / math.sqrt(len(runs))
     return Sides(means[0], means[1], np.where(np.isfinite(plain).all(axis=0), error, 0), world)
 
 
