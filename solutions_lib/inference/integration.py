@@ -182,6 +182,12 @@ class Integration:
             )
 
 
+@functools.lru_cache(maxsize=64)
+def integration_at(density: Density, values: tuple[tuple[str, float], ...]) -> Integration:
+    """Checks return to the same test points, and setting up costs more than most integrals."""
+    return Integration(density, dict(values))
+
+
 def check_total_mass(density: Density) -> None:
     """Refuse a density that is negative or does not integrate to 1, at a few parameter values."""
     low, high = density.support
@@ -192,7 +198,7 @@ def check_total_mass(density: Density) -> None:
         fault = "a probability is negative" if density.constraints else "the support is empty"
         raise ValueError(f"At all parameter values that were tried, {fault}.") from None
     for point in points:
-        _ = Integration(density, {s.name: float(value) for s, value in point.items()}).mass
+        _ = integration_at(density, tuple((s.name, float(v)) for s, v in point.items())).mass
 
 
 def is_python(function: Function) -> bool:

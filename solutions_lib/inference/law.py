@@ -14,7 +14,7 @@ from ..numerics.summation import FiniteMeasure
 from . import totals
 from .data import MAX_OBSERVATIONS, as_array, as_numbers, refuse, whole_number
 from .density import Density, Formula
-from .integration import Function, Integration, applied, is_python
+from .integration import Function, applied, integration_at, is_python
 
 NARROW = 1e-9  # A spread this small beside the mean feels the mean's own rounding.
 
@@ -39,7 +39,7 @@ class Law:
     def __init__(self, density: Density, values: Mapping[str, float], model: Any = None):
         self.density, self.values = density, dict(values)
         self.model = model  # Kept for the reader; nothing here looks into it.
-        self._integration = Integration(density, self.values)
+        self._integration = integration_at(density, tuple(self.values.items()))
         self.support = self._integration.support
 
     def __repr__(self) -> str:

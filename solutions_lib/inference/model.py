@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import sympy as sp
@@ -21,6 +22,27 @@ from .law import Law
 from .posterior import posterior_density
 
 MAX_EXTREME = 1_000_000
+
+
+@dataclass(frozen=True)
+class _Typed:
+    """A new density. It equals any other that has the same definition."""
+
+    definition: tuple[object, ...]
+    density: Density = field(compare=False)
+
+    @classmethod
+    def of(cls, new: Density) -> "_Typed":
+        names = tuple(new.parameters.items()), tuple(new.known.items())
+        values = new.x, new.support, new.discrete, tuple(new.points or ())
+        return cls((new.typed, new.expression, values, names), new)
+
+
+@functools.lru_cache(maxsize=256)
+def _checked(typed: _Typed) -> Density:
+    """Equal models share the first one's density, and all that has been worked out for it."""
+    check_total_mass(typed.density)
+    return typed.density
 
 
 class Model:
@@ -54,8 +76,7 @@ class Model:
     ):
         make = functools.partial(Density, density, support, parameters, discrete, known)
         if covariates is None:
-            self._density = make()
-            check_total_mass(self._density)
+            self._density = _checked(_Typed.of(make()))
         else:
             self._density = with_covariates(make, covariates)
 

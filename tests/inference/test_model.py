@@ -6,6 +6,7 @@ import pytest
 import sympy as sp
 
 from solutions_lib import Model, NoClosedFormError, families, symbol
+from solutions_lib.inference.model import density_of
 from solutions_lib.numerics.closed_forms import Integrator
 
 POSITIVE, REAL, UNIT = (0, "oo"), ("-oo", "oo"), (0, 1)
@@ -152,3 +153,14 @@ def test_loglik_of_data():
 def test_importing_loads_nothing_heavy():
     code = "import sys, solutions_lib; sys.exit(bool({'numpy', 'sympy'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_models_share_their_work_only_if_they_are_the_same():
+    def model(parameters, **options):
+        return Model("b^a * x^(a - 1) * exp(-b*x) / gamma(a)", (0, "oo"), parameters, **options)
+
+    both = {"a": (0, "oo"), "b": (0, "oo")}
+    assert density_of(model(both)) is density_of(model(dict(both)))
+    assert list(model(dict(reversed(both.items()))).parameters) == ["b", "a"]
+    assert model(both | {"a": (2, 3)}).parameters["a"].high == 3
+    assert [model(both, known={"c": c}).known["c"] for c in (1, 2)] == [1, 2]
