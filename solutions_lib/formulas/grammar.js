@@ -47,7 +47,7 @@ const Grammar = (() => {
         const first = this.at;
         members.push(this.sum());
         spans.push([first, this.at]);
-        if (!this.sees(...RELATIONS)) break;
+        if (this.token?.kind !== "sign" || !RELATIONS.has(this.token.value)) break;
         signs.push(this.tokens[this.at++].value);
       }
       return signs.length ? ["chain", signs.join(" "), ...members] : members[0];

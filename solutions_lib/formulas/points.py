@@ -154,16 +154,16 @@ def _covering(
         bands = [source.choice(options) for options in choices]
         values = tuple(span.draw(band, source) for span, band in zip(spans, bands, strict=True))
         pool[values] = _traits(values, bands, spans)
-    shown: set[Hashable] = set()
 
     def novelty(values: Values) -> int:
-        return sum(weight for trait, weight in pool[values].items() if trait not in shown)
+        return sum(pool[values].values())
 
     while pool:
         for values in sorted(pool, key=novelty, reverse=True):
             traits, point = pool.pop(values), exact_point(variables, values)
             if meets(conditions, point):
-                shown.update(traits)
+                for unshown, trait in itertools.product(pool.values(), traits):
+                    unshown.pop(trait, None)
                 yield point
                 break
 

@@ -12,7 +12,9 @@ const Reader = (() => {
   );
   const DEFAULTS = { functions, names: [], callables: [], latex: false };
   const isSign = (token, ...values) => token?.kind === "sign" && values.includes(token.value);
-  const joins = (token) => isSign(token, ...RELATIONS, "+", "-", "*", "/");
+  const oneOf = (signs) => (token) => token?.kind === "sign" && signs.has(token.value);
+  const joins = oneOf(new Set([...RELATIONS, "+", "-", "*", "/"]));
+  const opens = oneOf(new Set([...CLOSERS.keys(), "cases", "matrix"]));
 
   const scan = (typed, given = {}) => Tokens.scan(typed, { ...DEFAULTS, ...given });
 
@@ -32,7 +34,7 @@ const Reader = (() => {
     const rows = [{ main: [], note: [] }];
     let [depth, target] = [0, rows[0].main];
     for (const token of tokens) {
-      depth += isSign(token, ...CLOSERS.keys(), "cases", "matrix") - isSign(token, ")", "]", "}", "⟩", "⌋", "⌉", "end");
+      depth += opens(token) - isSign(token, ")", "]", "}", "⟩", "⌋", "⌉", "end");
       if (depth <= 0 && isSign(token, "row", "line")) {
         rows.push({ main: (target = []), note: [] });
         depth = 0;
