@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from ..formulas.reading import Chain, Member, Tree
 from . import naming, relations, roles, trees
-from .comparison import Outcome, Status, equivalent
+from .comparison import Outcome, Status
+from .equivalence import equivalent
 from .glossary import Glossary
 from .solving import Solving, solving, with_the_slip_placed
 from .statements import (

@@ -8,7 +8,8 @@ import numpy as np
 from ..answers.rounding import half_unit
 from ..formulas.reading import Tree
 from . import expectations, model_values, trees
-from .comparison import Outcome, Sides, Status, compare, equal, equivalent, ordered
+from .comparison import Outcome, Sides, Status, compare, equal, ordered
+from .equivalence import equivalent
 from .glossary import SAMPLE, Glossary
 from .naming import is_undefined
 from .trees import DOTS, ONE, TWO, ZERO, name

@@ -149,10 +149,8 @@ class _Proofreader:
         self.meanings.take_givens(self._facts_of(next(iter(parts.values())).cells).data)
         self._read(common.question)
         numbers = dict(self.derivation.numbers)
-        if "" not in parts and any(cell.calls for cell in common.solution):
-            self._read_part(Part("", common.solution))  # An undivided solution has the results.
-        elif "" not in parts:
-            self._read(common.solution)
+        if "" not in parts and common.solution:
+            self._read_part(Part("", common.solution))
         for part in parts.values():
             self.derivation.numbers |= numbers
             self._read_part(part)
