@@ -41,6 +41,10 @@ parts:
     chapters:
       - file: drills/mixed-review
         sections:
+          - file: drills/07-exponential-families
+          - file: drills/08-sufficiency
+          - file: drills/10-rao-blackwell
+          - file: drills/11-fisher-information
           - file: drills/13-cramer-rao
           - file: drills/14-multiparameter-information
           - file: drills/16-consistency-of-the-mle
