@@ -45,7 +45,7 @@ def solving(glossary: Glossary, statements: Sequence[Statement]) -> Solving | No
     if not statements[0].is_displayed or statements[0].chain.signs[-1] != "=":
         return None
     for count, last in enumerate(statements[1:], 1):
-        if not last.is_displayed or last.chain.signs[0] != "=":
+        if not last.is_displayed or last.is_counting or last.chain.signs[0] != "=":
             break
         solution = last.members[0]
         unknown = trees.without_accent(solution)

@@ -103,3 +103,9 @@ def test_an_infinite_integral_may_be_compared_with_a_finite_bound():
     claim = r"\int_0^1 \frac{dt}{t} %s \log\frac1p"
     assert verify(claim % r"\ge").status == "holds"
     assert verify(claim % r"\le").status == "fails"
+
+
+@pytest.mark.parametrize(("value", "status"), [("1/8", "holds"), ("1/4", "fails")])
+def test_a_list_of_values_beside_a_definition_is_no_solution(value, status):
+    text = rf"g(k) = 2^{{-k}}, \qquad k = 1, 2, \dots \\ g(3) = {value}"
+    assert verify(text, families.poisson).status == status
