@@ -49,7 +49,11 @@ parts:
           - file: drills/14-multiparameter-information
           - file: drills/16-consistency-of-the-mle
           - file: drills/17-asymptotic-normality
+          - file: drills/19-em-algorithm
           - file: drills/20-hypothesis-testing
+          - file: drills/22-neyman-pearson
+          - file: drills/23-likelihood-ratio-tests
+          - file: drills/25-confidence-intervals
   - caption: Reference
     chapters:
       - file: reference/theorems
