@@ -41,6 +41,10 @@ parts:
     chapters:
       - file: drills/mixed-review
         sections:
+          - file: drills/01-statistical-models
+          - file: drills/02-bias-mse-consistency
+          - file: drills/04-likelihood-and-moments
+          - file: drills/05-maximum-likelihood
           - file: drills/07-exponential-families
           - file: drills/08-sufficiency
           - file: drills/10-rao-blackwell
