@@ -58,6 +58,10 @@ parts:
           - file: drills/22-neyman-pearson
           - file: drills/23-likelihood-ratio-tests
           - file: drills/25-confidence-intervals
+          - file: drills/26-priors-and-posteriors
+          - file: drills/28-credible-intervals
+          - file: drills/29-standard-tests
+          - file: drills/31-exponential-model
   - caption: Reference
     chapters:
       - file: reference/theorems
