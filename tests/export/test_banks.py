@@ -31,7 +31,7 @@ WORDS = "Here {:SA:=x} and {#1} and [blank1] are words, as is ]]>."
 SCALARS = ["whole", "fraction", "tie", "rounded", "tiny", "zero"]
 BLANKS = [
     *(*SCALARS, "low", "high", "first", "second", "third"),
-    *("formula", "m11", "m12", "m21", "m22", "sample", "own", "verdict"),
+    *("formula", "m11", "m12", "m21", "m22", "sample", "cubes", "own", "verdict"),
 ]
 
 
@@ -246,12 +246,14 @@ def test_a_matrix_is_asked_for_row_by_row_within_its_ranges(question, a):
     ("name", "formula"),
     [
         ("sample", lambda xs, mu: sum((x - mu) ** 2 for x in xs) / len(xs)),
+        ("cubes", lambda xs, theta: sum(x**3 for x in xs) / theta),
         ("own", lambda xs, theta: theta * (max(xs) - min(xs))),
     ],
 )
 def test_a_formula_in_summaries_is_asked_for_on_a_sample(question, a, name, formula):
     asked = rf"{name[0].upper()} \\\) at \\\(\\\w+ = (\S+) \\\) for the sample \\\(\((.*?)\)"
     parameter, sample = re.search(asked, question.text).groups()
+    assert parameter.isdecimal() or name == "own"  # Its summary is known at checked points only.
     value = a * formula([float(x) for x in sample.split(",")], float(parameter))
     assert question.accepts(name, f"{value:.4g}")
     assert not question.accepts(name, f"{1.02 * value:.4g}")

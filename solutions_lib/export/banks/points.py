@@ -1,8 +1,9 @@
 """The point at which a formula's value is asked for: easy to work with, and telling."""
 
+import ast
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import cast
 
@@ -12,6 +13,7 @@ from ...answers.rounding import is_residue
 from ...answers.schema import KeyEntry, Record, SymbolRecord, ValueKey
 from ...answers.stated import Entry, Stated
 from ...answers.summaries import Summary, standard_summary
+from ...book.chapter import Cell
 from ...formulas.evaluation import numeric_value
 from ...formulas.notation import Notation
 from ...formulas.syntax import names_in, syntax_tree
@@ -23,7 +25,7 @@ _REAL = (2, 3, 4, 0.4, 0.3, 0.6, 1.5, 5, 0.8, 0.2, 2.5, 0.7, 10, 0.1, -2, -3, -0
 _MOST_POINTS = 600
 _GIVEN_SAMPLES = 2  # A key's samples start with the author's, who gives at least this many.
 _HANDY_SIZE = 4
-_EVERYDAY = (1e-3, 1e5)  # Values in this range are typed without counting zeros.
+_EVERYDAY = (-3, 4)  # Powers of ten, between which a value is typed without counting zeros.
 
 
 @dataclass(frozen=True)
@@ -80,8 +82,20 @@ def _friendly_samples(samples: list[list[float]]) -> list[list[float]]:
     return sorted(usable.values(), key=effort)
 
 
+def summaries_of_the_sample_alone(code: list[Cell]) -> set[str]:
+    """Those of a drill's own summaries that plainly keep their value when a parameter moves."""
+    alone, others = set[str](), set[str]()
+    for node in (node for cell in code for node in ast.walk(cell.tree)):
+        match node:
+            case ast.Call(ast.Name("summary"), [ast.Constant(str(name)), definition, *_]):
+                is_alone = ast.unparse(definition).startswith("lambda sample:")
+                (alone if is_alone else others).add(name)
+    return alone - others
+
+
 class _Search:
-    def __init__(self, record: Record, notation: Notation):
+    def __init__(self, record: Record, notation: Notation, of_sample_alone: Collection[str]):
+        self.of_sample_alone = of_sample_alone
         self.key, self.symbols = cast(ValueKey, record["key"]), record["symbols"]
         self.notation, self.where = notation, record["where"] and syntax_tree(record["where"])
         self.entries = Stated.read(record["stated"]).entries
@@ -109,7 +123,7 @@ class _Search:
         return summary if is_the_same else None
 
     def _friendly_points(self) -> Iterator[Point]:
-        summaries = [self._standard(name) for name in self.fixed]
+        summaries = [self._standard(n) for n in self.fixed if n not in self.of_sample_alone]
         if not all(summaries):
             return
         samples = _friendly_samples(self.key["samples"]) if self.key["samples"] else [[]]
@@ -117,7 +131,8 @@ class _Search:
         for index, *chosen in _by_rank([list(range(len(samples))), *options]):
             values, sample = dict(zip(self.free, chosen, strict=True)), samples[int(index)]
             if sample:
-                values["n"] = len(sample)
+                checked = self.key["points"][self.key["samples"].index(sample)]
+                values |= {name: float(checked[name]) for name in ("n", *self.fixed)}
                 known = {**values, "sample": np.array(sample)}
                 values |= {s.name: float(s.value(known)) for s in summaries if s}
             yield Point(values, self.free, sample)
@@ -168,12 +183,13 @@ class _Search:
 
     def _flaws(self, valued: Valued) -> tuple[int, ...]:
         """The worst kind first."""
-        sizes = [float(abs(number.value)) for number in self._formulas(valued.entries)]
+        sizes = [abs(number.value) for number in self._formulas(valued.entries)]
+        powers = [size.adjusted() for size in sizes]
         slips = [numbers for numbers, _ in valued.slips]
         stated = [valued.point.values[name] for name in self.free]
         return (
             sum(size in (0, 1) for size in sizes),  # These are easily guessed.
-            sum(not _EVERYDAY[0] <= size <= _EVERYDAY[1] for size in sizes),
+            sum(max(_EVERYDAY[0] - power, power - _EVERYDAY[1], 0) for power in powers),
             sum(not _are_apart(*pair) for pair in itertools.combinations(slips, 2)),
             len(self.slips) - len(slips),
             len(stated) - len(set(stated)),  # Two symbols that are mixed up should show.
@@ -188,7 +204,9 @@ class _Search:
         return min(flawed, key=self._flaws, default=None)
 
 
-def at_a_friendly_point(record: Record, notation: Notation) -> Valued | None:
+def at_a_friendly_point(
+    record: Record, notation: Notation, of_sample_alone: Collection[str] = ()
+) -> Valued | None:
     """An answer without symbols has the empty point. None if no point tells every slip apart."""
     with np.errstate(all="ignore"):
-        return _Search(record, notation).best()
+        return _Search(record, notation, of_sample_alone).best()

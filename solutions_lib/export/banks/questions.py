@@ -15,7 +15,7 @@ from ...formulas.notation import Notation
 from ...run.drills import CheckedVariant
 from ..prose import math_html, prose_html, text_html
 from .blanks import Blank, Choice, Number, digits_wanted
-from .points import Point, Valued, at_a_friendly_point
+from .points import Point, Valued, at_a_friendly_point, summaries_of_the_sample_alone
 
 Pieces: TypeAlias = list[str | Blank]  # HTML, and the blanks within it.
 
@@ -140,11 +140,12 @@ def _hints(exercise: Exercise) -> Iterator[str]:
 
 def _question(checked: CheckedVariant, notation: Notation, unbounded: set[str]) -> Question:
     variant, exercise = checked.variant, checked.variant.exercise
+    of_sample_alone = summaries_of_the_sample_alone(variant.code)
 
     def asked(record: Record) -> _Asked:
         if record["choices"]:
             return _verdict(record)
-        if not (valued := at_a_friendly_point(record, notation)):
+        if not (valued := at_a_friendly_point(record, notation, of_sample_alone)):
             raise BookError(
                 f"{variant.place(exercise.line)}: at no point found does {record['id']} differ "
                 "from all its slips within three digits. Remove the slip that is too near."
