@@ -20,8 +20,8 @@ _DIGITS = 12  # Fewer than a double has, so that 0.1 + 0.2 is written 0.3.
 _MATH = re.compile(r"<!--.*?-->|\\\$|\$\$.+?\$\$|\$(?:[^$\\]|\\.)+?\$", re.S)
 _GREEK = "alpha|beta|gamma|delta|eta|theta|lambda|mu|nu|pi|rho|sigma|tau|phi|psi|Phi|Gamma"
 _FACTOR = (
-    r"(?:\\,| )*(?=[a-zA-Z](?![a-zA-Z]{2})|\(|\\(?:left|[bB]igg?l?)[(\[]"
-    rf"|\\(?:{_GREEK}|sqrt|log|exp|bar|hat|tilde|sum|prod|int|operatorname|ell)(?![a-zA-Z]))"
+    r"(?:\\,| )*(?=⟦?(?:[a-zA-Z](?![a-zA-Z]{2})|\(|\\(?:left|[bB]igg?l?)[(\[]"
+    rf"|\\(?:{_GREEK}|sqrt|log|exp|bar|hat|tilde|sum|prod|int|operatorname|ell)(?![a-zA-Z])))"
 )
 _COEFFICIENT = r"(?<![_^/])(?<!\\log )"
 _LIMIT = r"(?:\\(?:int|sum|prod)|[|\]])_(?:\{[^{}]*\}|\\?\w+|⟦[^⟧]*⟧)\^\{?"

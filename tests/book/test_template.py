@@ -16,6 +16,7 @@ VALUES = {
     ("template", "text"),
     [
         ("$<< one >>x + << one >>\\,\\theta$", "$x + \\theta$"),
+        ("$<< one >><< 'x' >>$", "$x$"),
         ("$e^{<< minus_one >>x}$", "$e^{-x}$"),
         ("$y + << minus_one >>x$", "$y - x$"),
         ("$x^{<< one >>} y^<< twelve >>$", "$x y^{12}$"),
