@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from .book.source import Book, BookError
-from .run.garbage import collect_rarely
+from .run.tuning import tune_process
 
 EXAMPLES = """\
 examples:
@@ -200,7 +200,7 @@ def _run(options: argparse.Namespace, book: Book) -> int:
 
 def main(arguments: list[str] | None = None) -> int:
     options = parse(sys.argv[1:] if arguments is None else arguments)
-    collect_rarely()
+    tune_process()
     try:
         return _run(options, Book.find())
     except (BookError, OSError) as error:

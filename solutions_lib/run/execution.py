@@ -22,8 +22,8 @@ _START = """\
 import os, sys
 os.environ.update({variables!r})
 sys.path[:0] = {paths!r}
-from solutions_lib.run.garbage import collect_rarely
-collect_rarely()
+from solutions_lib.run.tuning import tune_process
+tune_process()
 from solutions_lib.run.inputs import note_reads
 note_reads()
 from solutions_lib.answers import receivers

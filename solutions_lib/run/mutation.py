@@ -25,11 +25,11 @@ from ..book.source import Book, BookError
 from ..book.variants import Variant, published
 from ..formulas.notation import Notation, notation_around
 from ..numerics.deadline import within_deadline
-from .garbage import collect_rarely
 from .isolated import exercise_code, facts_of, run
 from .mutants import WAYS, changed, stated_mutants
 from .proofs import passages
 from .text_mutants import Kind, text_mutants
+from .tuning import tune_process
 
 SECONDS = 30
 GIVENS, STATED = "givens", "stated values"
@@ -201,7 +201,7 @@ def mutate(book: Book, names: list[str], jobs: int | None = None, strict: bool =
     chapters = [read_chapter(path) for path in paths]
     work = [(book.root, c.path, index) for c in chapters for index, _ in enumerate(passages(c))]
     os.environ.update(book.kernel_environment() | {"MPLBACKEND": "Agg"})
-    pool = ProcessPoolExecutor(jobs, get_context("spawn"), collect_rarely)
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), tune_process)
     try:
         futures = [pool.submit(_mutate_passage, *job) for job in work]
         futures += [pool.submit(_mutate_drill, book.root, drill) for drill in drills]

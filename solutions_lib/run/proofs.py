@@ -15,8 +15,8 @@ from ..book.proofreading.report import Report
 from ..formulas.notation import notation_around
 from .cache import Runs
 from .execution import CellRun, digest
-from .garbage import collect_rarely
 from .outputs import records_in
+from .tuning import tune_process
 
 
 def facts_in(cells: Sequence[Cell], runs: dict[int, CellRun]) -> Facts | None:
@@ -48,7 +48,7 @@ def passages(chapter: Chapter) -> Iterator[list[Cell]]:
 def prepare_reader() -> None:
     """Set up a process that checks text. Ctrl-C is left to the one that started it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    collect_rarely()
+    tune_process()
 
 
 def _proofread_in(root: Path, cells: list[Cell], facts: Facts) -> Report:

@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 from ..book.source import Book, BookError
-from .garbage import collect_rarely
+from .tuning import tune_process
 
 
 def pytest_configure(config: pytest.Config) -> None:
     if not Book.around(config.rootpath):
         return
-    collect_rarely()
+    tune_process()
     if not getattr(config.option, "nbval_kernel_name", None):
         config.option.nbval_current_env = True  # Another "python3" kernel must not win.
 
