@@ -35,6 +35,8 @@ def built_site(book: Book, jobs: int | None = None, through: str | None = None) 
     overrides["solutions_command_through"] = through
     holding = Holding(book, through)
     config, _ = get_final_config(user_yaml=book.config, cli_config=overrides)
+    # Themes add to Sphinx's one default list, so a second build in a process would seem changed.
+    config.setdefault("templates_path", [])
     if not color_terminal():
         nocolor()
     with FileLock(work / "lock"):

@@ -77,3 +77,11 @@ def test_one_pytest_run_reports_every_stale_value(mini):
     mini.edit("p = 0.3", "p = 0.4")
     output = mini.fails("pytest", "--nbval", "chapters/01-coins.md")
     assert all(f"gives {value}" in output for value in ("0.4", "0.36", "0.16"))
+
+
+def test_a_second_build_in_one_process_writes_no_page_again(mini):
+    mini.passes("solutions", "build")
+    page = mini.root / "_build" / "work" / "html" / "chapters" / "01-coins.html"
+    written = page.stat().st_mtime_ns
+    mini.passes("solutions", "build")
+    assert page.stat().st_mtime_ns == written
