@@ -18,4 +18,5 @@ $(READY): requirements.txt constraints.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	@echo "Installing into .venv; the first time takes a minute or two."
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt
+	@$(BIN)/python -m compileall -q solutions_lib # As pip does, for where Python may write no bytecode.
 	@touch $@
