@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import io
 import json
 import os
@@ -81,6 +82,16 @@ def _pytest(arguments):
 IN_PROCESS = {"solutions": cli.main, "jupyter-book": _jupyter_book, "pytest": _pytest}
 
 
+@contextlib.contextmanager
+def _old_objects_hidden():
+    """Sphinx's contents and pytest's exit each go through every object of the process."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
 def _user_environment():
     return {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
 
@@ -134,6 +145,7 @@ class MiniBook:
         if "pdf" in arguments:  # Its browser cannot share a thread with the tests' own.
             return self.launch(program, *arguments)
         with (
+            _old_objects_hidden(),
             contextlib.chdir(self.root),
             contextlib.redirect_stdout(output := io.StringIO()),
             contextlib.redirect_stderr(output),
@@ -157,6 +169,16 @@ class MiniBook:
         return {
             p.relative_to(self.site): p.read_bytes() for p in self.site.rglob("*") if p.is_file()
         }
+
+
+def pytest_collection_modifyitems(items):
+    """While one worker builds the whole site, the other has long work that does not wait for it."""
+    first = [ROOT / "tests" / "answers" / "test_book_boxes.py", ROOT / "tests" / "run"]
+    places = [index for index, item in enumerate(items) if item.path.is_relative_to(ROOT / "tests")]
+    tests = [items[index] for index in places]
+    tests.sort(key=lambda item: [not item.path.is_relative_to(path) for path in first])
+    for index, item in zip(places, tests, strict=True):
+        items[index] = item
 
 
 @pytest.fixture
