@@ -186,6 +186,15 @@ class Glossary:
         kept = {v: f for v, f in values if SAMPLE not in self.mentions(f) or v == name("x")}
         return self if len(kept) == len(values) else replace(self, values=kept)
 
+    @functools.cached_property
+    def without_idle_code(self) -> "Glossary":
+        """If no meaning names a value of the code, the glossary is the same whatever those are."""
+        tables = (self.values, self.variables, self.extents, self.constants)
+        formulas = [formula for table in tables for formula in table.values()]
+        formulas += [function.body for function in self.functions.values()]
+        is_needed = trees.names_code(*formulas, *self.conditions, *self.approach)
+        return self if is_needed or not self.code else replace(self, code={})
+
     def with_values(self, values: Mapping[Tree, Tree]) -> "Glossary":
         return replace(self, values={**self.values, **values})
 

@@ -239,9 +239,15 @@ def _same_sets(glossary: Glossary, left: Tree, right: Tree) -> Outcome | None:
     return equivalent(glossary, first, second)
 
 
-@functools.lru_cache(maxsize=4096)
 def test(glossary: Glossary, left: Tree, sign: str, right: Tree) -> Outcome:
     """Whether ``left sign right`` is true at the test points."""
+    # A line that rests on none of a drill's numbers is then tested once for all its variants.
+    shared = glossary if trees.names_code(left, right) else glossary.without_idle_code
+    return _test(shared, left, sign, right)
+
+
+@functools.lru_cache(maxsize=4096)
+def _test(glossary: Glossary, left: Tree, sign: str, right: Tree) -> Outcome:
     glossary = _with_attainable_values(glossary, ("list", "", left, right))
     if sign == "=" and (sets := _same_sets(glossary, left, right)):
         return sets

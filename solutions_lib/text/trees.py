@@ -43,6 +43,11 @@ def walk(tree: Tree) -> Iterator[Tree]:
         yield from walk(part)
 
 
+def names_code(*formulas: Tree) -> bool:
+    """Whether any of them holds a given or an id, in backticks."""
+    return any(node[0] == "code" for formula in formulas for node in walk(formula))
+
+
 def rebuilt(tree: Tree, change: Callable[[Tree], Tree]) -> Tree:
     """The same node, with each of its parts changed."""
     return tuple(change(part) if isinstance(part, tuple) else part for part in tree)
