@@ -278,6 +278,8 @@ def test_moodle_replies_to_each_slip(moodle, a):
     assert moodle.marked("fraction", f"{3 / a:.3g}") == (False, "Upside down.")
     assert moodle.marked("rounded", f"{math.log(a):.3f}") == (False, "The sign.")
     assert moodle.marked("high", f"{math.log(a):.2f}") == (False, "The other side.")
+    assert moodle.marked("third", 4) == (False, "The last is upside down.")
+    assert moodle.marked("first", 1.001) == (False, "")  # That slip has this entry right.
     assert "more digits" in moodle.marked("rounded", f"{-math.log(a):.1f}")[1]
     assert "Close" in moodle.marked("rounded", f"{-math.log(a) + 0.001:.3f}")[1]
 

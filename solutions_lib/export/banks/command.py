@@ -56,7 +56,8 @@ def checked_pools(
             pools = threads.map(checked, drills)
             return list(tqdm(pools, total=len(drills), unit="drill", leave=False, disable=None))
         except BookError as error:  # A fault in a template is listed for variant after variant.
-            raise BookError(str(error).partition("\n")[0]) from None
+            first = str(error).partition("\n")[0].rstrip(".")
+            raise BookError(f"{first}. To export without this drill, name the others.") from None
         finally:
             runs.runs.stop.set()
             threads.shutdown(cancel_futures=True)

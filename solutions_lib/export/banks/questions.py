@@ -1,11 +1,13 @@
 """A checked variant as one question: its text with a blank for each entry, and its feedback."""
 
 import dataclasses
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias, cast
 
+from ...answers.rounding import RELATIVE_TOLERANCE
 from ...answers.schema import ChoiceKey, Record
 from ...answers.stated import Stated, nested
 from ...book.chapter import Drill, Exercise
@@ -54,11 +56,11 @@ def xml_bytes(document: str) -> bytes:
 
 
 def _where(point: Point, record: Record) -> str:
-    def math(name: str) -> str:
+    def equation(name: str) -> str:
         return math_html(f"{record['symbols'][name]['latex']} = {point.values[name]:.12g}")
 
     sample = ", ".join(f"{value:.12g}" for value in point.sample)
-    at = f" at {', '.join(map(math, point.stated))}" if point.stated else ""
+    at = f" at {', '.join(map(equation, point.stated))}" if point.stated else ""
     return at + (f" for the sample {math_html(f'({sample})')}" if sample else "")
 
 
@@ -66,9 +68,11 @@ def _with_slips(valued: Valued) -> list[Number]:
     """A blank is marked alone, so a slip's reply goes with each entry that it changes."""
     numbers = []
     for index, number in enumerate(valued.entries):
-        slips = {slip[index]: reply for slip, reply in reversed(valued.slips)}
-        wrong = {slip: reply for slip, reply in slips.items() if slip.value != number.value}
-        numbers.append(dataclasses.replace(number, slips=dict(reversed(wrong.items()))))
+        slips: dict[Number, str] = {}
+        for entries, reply in valued.slips:
+            if not math.isclose(entries[index].value, number.value, rel_tol=RELATIVE_TOLERANCE):
+                slips.setdefault(entries[index], reply)
+        numbers.append(dataclasses.replace(number, slips=slips))
     return numbers
 
 
