@@ -107,8 +107,11 @@ class Statement:
 
     @property
     def is_counting(self) -> bool:
-        """Such as j = 1, …, m."""
-        return trees.DOTS in self.others
+        """Such as j = 1, …, m, or x = 0, 1 beside a formula."""
+        if trees.DOTS in self.others or not (self.is_beside and self.others):
+            return trees.DOTS in self.others
+        first, *rest = map(trees.literal, (self.members[-1], *self.others))
+        return first is not None and rest == [first + step for step in range(1, len(rest) + 1)]
 
     @property
     def is_note(self) -> bool:

@@ -205,6 +205,13 @@ def test_an_equation_after_a_named_rule_is_a_claim(waits, rule):
     assert "is false" in faults(waits)
 
 
+@pytest.mark.parametrize(("power", "is_fault"), [("2", False), ("3", True)])
+def test_a_short_range_beside_a_formula_is_no_claim(waits, power, is_fault):
+    display = f"$$\nj^{power} = 3j - 2, \\qquad j = 1, 2\n$$"
+    waits.edit("Variances add:", f"Note that\n\n{display}\n\nVariances add:")
+    assert ("is false" in faults(waits)) == is_fault
+
+
 @pytest.mark.parametrize(("values", "is_fault"), [("1, 2, 3", False), ("1, 2, 4", True)])
 def test_a_counted_range_skips_no_value(waits, values, is_fault):
     waits.edit("their total.", rf"their total. Number them by $i = {values}, \dots$.")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ...answers.rounding import written
 from ...formulas.reading import Tree
@@ -68,7 +68,7 @@ def wrong_bounds(
     bounds = bounds_in(statement.tree)
     if statement.is_counting and (first := trees.literal(statement.members[1])) is not None:
         bounds = [(statement.members[0], "≥", float(first))]
-        following = map(trees.literal, statement.others[: statement.others.index(trees.DOTS)])
+        following = map(trees.literal, takewhile(lambda item: item != trees.DOTS, statement.others))
         listed = [first, *(value for value in following if value is not None)]
         if len({later - earlier for earlier, later in pairwise(listed)}) > 1:
             yield statement.formula.line, "the values before the dots are not evenly spaced"
