@@ -95,7 +95,7 @@ def make_exam(book: Book, file: Path, output: Path | None, jobs: int | None) -> 
         try:
             versions = problems.versions(runs, pool)
         except BookError as error:
-            raise BookError(f"The exam was not made.\n{error}") from None
+            raise BookError(f"The exam was not made, as a problem has a fault.\n{error}") from None
         for note in (note for problem in versions[0] for note in loose_ends(problem)):
             print(f"solutions: {note}", file=sys.stderr)
         # Every version gets the same tables, so that none hints more than another.
