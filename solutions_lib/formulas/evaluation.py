@@ -26,8 +26,13 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 
 def value_at(expression: sp.Expr, point: Point) -> float:
     """A real value, right to double precision however much cancels; NaN where there is none."""
+    return _value_at(expression, tuple(point.items()))
+
+
+@functools.lru_cache(maxsize=4096)  # A check, its slips and its box ask for the same values.
+def _value_at(expression: sp.Expr, point: tuple[tuple[sp.Symbol, sp.Expr], ...]) -> float:
     try:
-        value = expression.xreplace(point).evalf(_DIGITS, maxn=_MOST_WORKING_DIGITS)
+        value = expression.xreplace(dict(point)).evalf(_DIGITS, maxn=_MOST_WORKING_DIGITS)
     except (ValueError, ZeroDivisionError):  # A pole, or a comparison with a complex number.
         return math.nan
     if value.is_Float and value._prec <= 1:  # Digits were lost without end: an unproved zero.

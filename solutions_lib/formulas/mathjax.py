@@ -28,7 +28,9 @@ DEFINITION = re.compile(
     r"|mathtoolsset|usetagform)(?![a-zA-Z])"
 )
 _READS_NUMBERS = re.compile("aligne?d?at|color|genfrac|unicode|multicol")
-_PLAIN_NUMBER = re.compile(r"(?:(?<=[-+=<>(/,{])|(?<=[-+=<>,] )|(?<=\\approx )|^)\d+(?:\.\d+)?")
+_PLAIN_NUMBER = re.compile(
+    r"(?:(?<=[-+=<>(/,{])|(?<=[-+=<>,;] )|(?<=\\approx )|(?<=\\left\[)|^)\d+(?:\.\d+)?"
+)
 
 
 class Formula(NamedTuple):

@@ -172,9 +172,14 @@ def wide_values(
     variables: Sequence[sp.Symbol], count: int, conditions: Sequence[sp.Basic], decades: int
 ) -> Array:
     """Rows of values over ``decades`` powers of ten. Of the conditions, only bounds hold."""
+    return _spread(tuple(_spans(variables, conditions)), count, decades).copy()
+
+
+@functools.lru_cache(maxsize=256)
+def _spread(spans: tuple[_Span, ...], count: int, decades: int) -> Array:
     source = np.random.RandomState(decades)  # Unlike a Generator's, its stream never changes.
-    columns = [span.draw_widely(count, decades, source) for span in _spans(variables, conditions)]
-    return np.reshape(columns, (len(variables), count)).T
+    columns = [span.draw_widely(count, decades, source) for span in spans]
+    return np.reshape(columns, (len(spans), count)).T
 
 
 @functools.lru_cache(maxsize=1024)

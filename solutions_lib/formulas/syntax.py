@@ -1,6 +1,7 @@
 """The one parser for typed formulas: text to an allow-listed syntax tree, and that to SymPy."""
 
 import ast
+import functools
 import math
 import operator
 import re
@@ -70,6 +71,7 @@ def _as_python(text: str) -> str:
     return re.sub(r"\blambda\b", "lambda_", " ".join(plain_name(text).translate(_SIGNS).split()))
 
 
+@functools.lru_cache(maxsize=4096)
 def syntax_tree(text: str) -> ast.expr:
     """Read a formula without evaluating it. Number nodes keep their digits in ``kind``."""
     if len(text) > MAX_LENGTH:

@@ -123,6 +123,8 @@ def sides_at(world: World, left: Tree, right: Tree) -> Sides:
         return np.array(values, dtype=float)
 
     plain, trial = both(), world.trial
+    if plain.ndim == 1 and not trial.is_sampled and math.isclose(*plain, rel_tol=SAME / 2):
+        return Sides(plain[0], plain[1], np.zeros(()), world)  # The usual case, without arrays.
     if not np.isfinite(plain).all(axis=0).any() or (
         not trial.is_sampled and np.all(_is_same(*plain))
     ):
@@ -229,7 +231,7 @@ def compare(
             try:
                 sides = sides_at(world, left, right)
                 reason = "neither side has a value"
-                if not np.all(np.isnan(sides.left) & np.isnan(sides.right)):
+                if not (np.isnan(sides.left) & np.isnan(sides.right)).all():
                     verdict, reason = judge(sides), "its values cannot be computed finely enough"
             except UndefinedError as error:
                 reason = str(error)

@@ -1,5 +1,6 @@
 """E, Var, Cov, P, bias and MSE of any statistic, with or without a condition."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -66,6 +67,7 @@ def variable(world: World, tree: Tree, law: Tree) -> Value:
     return np.float64(quantity.law.sample(1, world.trial.point + len(str(tree)))[0])
 
 
+@functools.lru_cache(maxsize=4096)
 def _with_observed(glossary: Glossary, tree: Tree) -> Tree:
     """Beside capitals, as in P(X̄ ≥ x̄) or P(T = t), small letters are observed values."""
 

@@ -199,7 +199,8 @@ class Glossary:
         return replace(self, values={**self.values, **values})
 
     def with_conditions(self, conditions: Iterable[Tree]) -> "Glossary":
-        return replace(self, conditions=(*self.conditions, *conditions))
+        new = tuple(conditions)
+        return replace(self, conditions=self.conditions + new) if new else self
 
     @functools.cached_property
     def unknowns(self) -> dict[Tree, Ranged]:

@@ -1,6 +1,7 @@
 """The statements of a text, each with the cue that the words before it give."""
 
 import enum
+import functools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -31,6 +32,7 @@ class Cue(enum.Enum):
     NONE = "(?!)"
 
     @classmethod
+    @functools.lru_cache(maxsize=4096)
     def of(cls, words: str, previous: "Cue") -> "Cue":
         """After a comma or "and", the cue of the formula before goes on."""
         if re.fullmatch(r"\W*(?:and|or)?\W*", words):

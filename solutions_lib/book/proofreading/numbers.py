@@ -2,6 +2,7 @@
 
 import ast
 import enum
+import functools
 import math
 import re
 from collections.abc import Iterable, Iterator
@@ -70,6 +71,7 @@ class Number:
         return self.is_value(value) or (places > 0 and is_rounding(self.value, places, value))
 
 
+@functools.lru_cache(maxsize=4096)
 def quantities_only(text: str) -> str:
     """The text with blanks for the numbers that count its sections, lists and references."""
     return _NOT_A_QUANTITY.sub(lambda skipped: re.sub(".", " ", skipped[0]), text)
@@ -93,7 +95,7 @@ def spelt_numbers(text: str) -> set[int]:
     return found | {
         sum(map(_SPELT.__getitem__, run.split("-")))
         for run in runs
-        if set(run.split("-")) <= set(_SPELT)
+        if set(run.split("-")) <= _SPELT.keys()
     }
 
 
