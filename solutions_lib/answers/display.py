@@ -1,5 +1,6 @@
 """The line that a reader sees for a check."""
 
+import math
 import re
 
 import sympy as sp
@@ -27,7 +28,7 @@ def typeset_stated(stated: Stated, symbols: dict[str, Ranged]) -> str:
 
 
 def evidence_latex(claim: Claim) -> str | None:
-    """What the evidence gives, in the stated value's form; None if it is only known at points."""
+    """What the evidence gives, in the stated value's form; None if it has no one value."""
     if claim.choices:
         found = {choice for *_, choice in claim.verdicts()}
         return rf"\text{{{found.pop()}}}" if len(found) == 1 else None
@@ -36,6 +37,8 @@ def evidence_latex(claim: Claim) -> str | None:
     if claim.is_function:
         return None
     numbers, entries = claim.numbers(claim.evidence["exact"]), claim.stated.entries
+    if any(map(math.isnan, numbers)):
+        return None
     cells = [rounding.written(n, entry.places) for n, entry in zip(numbers, entries, strict=True)]
     return typeset_stated(Stated.read(nested(cells, claim.stated.shape)), {})
 

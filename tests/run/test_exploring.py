@@ -94,6 +94,11 @@ def test_a_changed_given_shows_both_values(notebook, given):
     assert "with your givens" in shown[4] and "✓" in shown[5]
 
 
+def test_a_given_that_leaves_no_value(notebook):
+    notebook.edit("p = 0.3  # given", 'p = float("nan")  # given')
+    assert "does not confirm for your givens" in notebook.run_all()[2]
+
+
 def test_a_given_set_in_the_readers_own_cell(notebook):
     notebook.run_all()
     notebook.run("p = 0.5")
