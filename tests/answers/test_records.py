@@ -104,3 +104,8 @@ def test_a_receiver_can_show_what_the_evidence_gives():
 def test_ids(text, parts):
     found = ResultId.parse(text)
     assert (found and (found.exercise, found.part, found.name)) == parts
+
+
+def test_the_box_accepts_either_rounding_of_a_tie_that_a_search_found():
+    key = recorded(answer, "1.063", exact=1.0625 - 3e-12)["key"]
+    assert judge(key, "1.063") and judge(key, "1.062") and not judge(key, "1.064")

@@ -11,10 +11,11 @@ const Marks = (() => {
   const ROUNDED_CONSTANT = 2e-3; // Relative, for 0.693 in place of log 2.
   const DIGITS_FOR_AN_EXACT_VALUE = 3;
   const DIGITS_OF_EVIDENCE = 2; // Beyond those asked for. A search may know no more.
+  const TIE = 1e-7; // Of a unit, as in rounding.py: what the check takes for a tie, the box must too.
   const FARTHEST_CLOSE = 0.05; // Relative.
 
   const magnitude = (value) => Math.floor(Math.log10(Math.abs(value)));
-  const within = (value, target, units, places) => Math.abs(value - target) <= units * 10 ** -places * (1 + 1e-9);
+  const within = (value, target, units, places) => Math.abs(value - target) <= units * 10 ** -places * (1 + TIE);
   const isNear = (a, b, tolerance) => a === b || (Number.isFinite(b) && Math.abs(a - b) <= tolerance * Math.abs(b));
   const isConstant = (values) => values.every((value) => isNear(value, values[0], EXACT));
   const isDecimal = (tree) => tree[0] === "number" && /[.e]/i.test(tree[1]);
