@@ -85,7 +85,7 @@ def drill(name: str, variant: int | None = None) -> Problem:
 
     >>> from solutions_lib import check
     >>> problem = drill("20.A", 1)
-    >>> check("20.Aa.z", "-2.6").status
+    >>> check("20.Aa.z", "1.1").status
     'right'
     """
     try:
