@@ -73,7 +73,13 @@ class Cell:
     @functools.cached_property
     def tree(self) -> ast.Module:
         """The code, with line numbers as in the chapter's file."""
-        return ast.parse("\n" * (self.line - 1) + self.source if self.is_code else "")
+        source = "\n" * (self.line - 1) + self.source if self.is_code else ""
+        try:
+            return ast.parse(source)
+        except SystemError:
+            # In early Python 3.11 and 3.12, a parse fails if a garbage collection within it lets
+            # another thread parse too. The next collection is then far off.
+            return ast.parse(source)
 
     @functools.cached_property
     def calls(self) -> list[Call]:

@@ -1,7 +1,10 @@
+import ast
+import gc
+
 import pytest
 
 from solutions_lib.book.audit import audit
-from solutions_lib.book.chapter import read_chapter
+from solutions_lib.book.chapter import Cell, read_chapter
 from solutions_lib.book.markdown import tokens, without_comments
 from solutions_lib.book.outline import Place, Section
 from solutions_lib.book.source import Book
@@ -167,3 +170,15 @@ def test_comments_leave_no_trace(source, text):
 def test_tokens_keep_their_lines():
     found = tokens("One\n<!-- let: x -->\ntwo.\n\n$$\nx\n$$")
     assert [token.map[0] for token in found if token.type == "math_block"] == [4]
+
+
+def test_a_cell_is_read_although_other_code_is_parsed_meanwhile():
+    cell = Cell("x = [1, 2]\n" * 20_000, 1, is_code=True)
+
+    def interrupt(*_):
+        gc.callbacks.remove(interrupt)
+        ast.parse("1")
+
+    gc.collect()
+    gc.callbacks.append(interrupt)
+    assert len(cell.tree.body) == 20_000
