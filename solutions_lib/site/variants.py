@@ -3,13 +3,11 @@
 Sphinx would take minutes over them all, so MyST's own renderer parses each cell directly.
 """
 
-import functools
 from collections.abc import Iterator
 from typing import Any
 
 from docutils import nodes
 from docutils.utils import new_document
-from markdown_it import MarkdownIt
 from myst_parser.mdit_to_docutils.base import DocutilsRenderer
 from myst_parser.parsers.mdit import create_md_parser
 
@@ -24,37 +22,30 @@ from .links import PageLinks
 from .nodes import VariantBody
 from .pages import shown_prose
 
-
-@functools.cache
-def _parser() -> MarkdownIt:
-    syntax = SYNTAX.copy(all_links_external=True, disable_syntax=["wordcount"])
-    return create_md_parser(syntax, DocutilsRenderer)
+_PARSER = create_md_parser(SYNTAX.copy(all_links_external=True), DocutilsRenderer)
 
 
-def _parsed(text: str, line: int, document: nodes.document) -> list[nodes.Node]:
-    holder = nodes.container()
-    _parser().options.update(document=document, current_node=holder)
-    _parser().render(text)
-    for node in holder.findall(nodes.Element):
-        node.line = line - 1 + (node.line or 1)
+def _parsed(text: str, line: int, renderer: DocutilsRenderer) -> list[nodes.Node]:
+    with renderer.current_node_context(holder := nodes.container()):
+        renderer.nested_render_text(text, line - 1)
     return list(holder.children)
 
 
-def _prose(cell: Cell, document: nodes.document) -> Piece:
-    body = _parsed(shown_prose(cell), cell.line, document)
+def _prose(cell: Cell, renderer: DocutilsRenderer) -> Piece:
+    body = _parsed(shown_prose(cell), cell.line, renderer)
     if not (cell.heading and body and isinstance(rubric := body[0], nodes.rubric)):
         return Piece(cell, body)
     rubric.delattr("level")
     return Piece(cell, body[1:], None if cell.heading.opens_exercise else rubric)
 
 
-def _code(cell: Cell, outputs: list[Output], document: nodes.document) -> Piece:
+def _code(cell: Cell, outputs: list[Output], renderer: DocutilsRenderer) -> Piece:
     # With no raw source, Sphinx leaves the code as plain text.
     code = nodes.container("", nodes.literal_block("", cell.source), classes=["cell_input"])
     shown = nodes.container("", code, classes=["cell", "tag_checked"])
     if results := "\n\n".join(output["data"]["text/markdown"] for output in outputs):
         shown += nodes.container(
-            "", *_parsed(results, cell.line, document), classes=["cell_output"]
+            "", *_parsed(results, cell.line, renderer), classes=["cell_output"]
         )
     return Piece(cell, [shown])
 
@@ -74,8 +65,10 @@ def variant_document(checked: CheckedVariant, links: PageLinks, settings: Any) -
     """A document that holds one ``VariantBody``."""
     variant, outputs = checked.variant, iter(checked.outputs)
     document = new_document(str(variant.path), settings)
+    renderer = DocutilsRenderer(_PARSER)
+    renderer.setup_render({**_PARSER.options, "document": document}, {})
     pieces = [
-        _code(cell, next(outputs), document) if cell.is_code else _prose(cell, document)
+        _code(cell, next(outputs), renderer) if cell.is_code else _prose(cell, renderer)
         for cell in variant.exercise.cells
     ]
     if complaint := next(
