@@ -1,10 +1,11 @@
-"""Times of the build and of nbval, each against its serial baseline in the same run.
+"""Times of the build and of rebuilds. The baselines add nbval, and the same jobs on one core.
 
-python benchmarks/build.py
+python benchmarks/build.py [--baselines]
 """
 
 import os
 import shutil
+import sys
 import time
 from pathlib import Path
 
@@ -12,6 +13,13 @@ from scratch import run, scratch_copy
 
 BUILD = ("solutions_lib.cli", "build")
 NBVAL = ("pytest", "--nbval", "chapters")
+HINT = ("### Hint (a)\n\n", "### Hint (a)\n\nBegin. ")
+EDITS = {
+    "lecture 13's text": ("chapters/13-*.md", *HINT),
+    "lecture 13's code": ("chapters/13-*.md", "import ", "import  "),
+    "drill 13.A": ("drills/13-*.md", *HINT),
+    "drill 20.A": ("drills/20-*.md", *HINT),
+}
 
 
 def seconds(book: Path, *command: str) -> tuple[float, float]:
@@ -22,28 +30,31 @@ def seconds(book: Path, *command: str) -> tuple[float, float]:
     return time.perf_counter() - start, sum(os.times()[2:4]) - sum(before[2:4])
 
 
-def report(job: str, ours: tuple[float, float], baseline: tuple[float, float]) -> None:
-    times = (f"{wall:.1f} s ({cpu:.0f} s)" for wall, cpu in (ours, baseline))
-    print("| {} | {} | {} | {:.2f}x |".format(job, *times, baseline[0] / ours[0]), flush=True)
+def report(job: str, times: tuple[float, float]) -> None:
+    print("| {} | {:.1f} s | {:.0f} s |".format(job, *times), flush=True)
 
 
 def main() -> None:
-    print("| Job | Time (processor) | Serial baseline | Ratio |\n|---|---|---|---|")
+    print("| Job | Time | Processor time |\n|---|---|---|")
     with scratch_copy() as book:
-        serial = seconds(book, *BUILD, "--jobs=1")
-        shutil.rmtree(book / "_build")
-        report("Clean build", seconds(book, *BUILD), serial)
+        run(book, "compileall", "solutions_lib")  # As an install does.
+        report("Clean build", seconds(book, *BUILD))
+        report("Rebuild with no change", seconds(book, *BUILD))
+        for name, (pattern, old, new) in EDITS.items():
+            text = (file := next(book.glob(pattern))).read_text("utf-8")
+            assert old in text
+            file.write_text(text.replace(old, new, 1), "utf-8")
+            report(f"Rebuild after editing {name}", seconds(book, *BUILD))
+        if "--baselines" not in sys.argv:
+            return
         for file in (book / "_build").rglob("*"):
             if file.is_file() and not file.name.endswith(".text.json"):
                 file.unlink()
-        report("The same with the text already checked", seconds(book, *BUILD), serial)
-        report("Rebuild with no change", seconds(book, *BUILD), serial)
-        chapter = next(book.glob("chapters/13-*.md"))
-        edits = {"text": ("### Hint\n\n", "### Hint\n\nBegin. "), "code": ("import ", "import  ")}
-        for kind, edit in edits.items():
-            chapter.write_text(chapter.read_text("utf-8").replace(*edit, 1), "utf-8")
-            report(f"Rebuild after editing lecture 13's {kind}", seconds(book, *BUILD), serial)
-        report("All chapters through nbval", seconds(book, *NBVAL), seconds(book, *NBVAL, "-n0"))
+        report("Clean build with the chapters' text already checked", seconds(book, *BUILD))
+        shutil.rmtree(book / "_build")
+        report("Clean build on one core", seconds(book, *BUILD, "--jobs=1"))
+        report("All chapters through nbval", seconds(book, *NBVAL))
+        report("The same on one core", seconds(book, *NBVAL, "-n0"))
 
 
 if __name__ == "__main__":
