@@ -58,7 +58,7 @@ def test_the_review_brings_back_a_miss_first_and_names_it_last(visit, site, answ
     review = page.locator(".review")
     review.get_by_role("button", name="Start").click()
     expect(review).to_contain_text("You missed one like this")
-    assert "20.B" not in review.text_content() and "A test on a count" not in review.text_content()
+    assert "20.B" not in review.inner_text() and "A test on a count" not in review.inner_text()
     number = int(review.locator(".variant").get_attribute("data-number"))
     assert number > 1
     enter(page, answers["20.B"][number - 1])

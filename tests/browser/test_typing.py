@@ -90,6 +90,7 @@ def test_the_tables(visit):
         return table.locator(f'tbody tr:has(th:text-is("{row}")) > *').nth(place).inner_text()
 
     assert entry("Φ(z)", "1.9", "0.06") == "0.9750"
+    assert entry("normal quantiles", "z", "0.9") == "1.282"
     assert entry("Quantiles of t", "9", "0.975") == "2.262"
     assert entry("Quantiles of t", "∞", "0.95") == "1.645"
     assert entry("Quantiles of χ²", "1", "0.95") == "3.8415"

@@ -61,6 +61,9 @@ const Tools = (() => {
     for (const toggle of document.querySelectorAll("button.sidebar-toggle")) {
       toggle.focus = () => HTMLElement.prototype.focus.call(toggle, { preventScroll: true });
     }
+    for (const toggle of document.querySelectorAll(".bd-sidenav details > summary")) {
+      toggle.ariaLabel = `Pages under ${toggle.closest("li").querySelector("a").textContent}`;
+    }
     for (const link of document.querySelectorAll(".bd-sidebar-primary a, .bd-sidebar-secondary a")) {
       link.addEventListener("click", () => document.querySelectorAll("input.sidebar-toggle").forEach((box) => (box.checked = false)));
     }
