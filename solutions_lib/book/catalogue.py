@@ -46,8 +46,10 @@ def chapters_and_drills(book: Book, names: Sequence[str]) -> tuple[list[Path], l
 def nearest_drill(exercise: Exercise, drills: Sequence[Drill]) -> Drill | None:
     """One that names the exercise; else of its lecture; else with the most topics in common."""
 
+    topics = set(exercise.tags("topics"))
+
     def nearness(drill: Drill) -> tuple[bool, bool, int]:
-        shared = set(drill.tags("topics")) & set(exercise.tags("topics"))
+        shared = topics.intersection(drill.tags("topics"))
         is_named = exercise.number in drill.tags("exercises")
         return is_named, drill.lecture == exercise.lecture, len(shared)
 

@@ -191,13 +191,16 @@ class Exercise:
         parsed = ResultId.parse(id)
         return parsed.part if parsed and parsed.exercise == self.number else None
 
+    @functools.cached_property
+    def _notes(self) -> str:
+        return ";".join(m["comment"] for cell in self.problem for m in comments(cell.source))
+
     def tags(self, kind: str) -> list[str]:
         """The entries after ``kind:`` in a comment such as ``<!-- topics: bias, MSE -->``."""
-        notes = [match["comment"] for cell in self.problem for match in comments(cell.source)]
-        lists = re.findall(rf"\b{kind}:([^;]*)", ";".join(notes))
+        lists = re.findall(rf"\b{kind}:([^;]*)", self._notes)
         return [" ".join(tag.split()) for tag in ",".join(lists).split(",") if tag.strip()]
 
-    @property
+    @functools.cached_property
     def links(self) -> set[str]:
         return {target for cell in self.cells for _, target in LINK.findall(cell.text)}
 

@@ -29,7 +29,8 @@ from .contents import Contents, FailedChecksError
 from .downloads import write_notebooks
 from .drills import summary
 from .links import Links
-from .rendering import needs_whole_book, page_source
+from .overviews import Overviews, needs_results
+from .rendering import page_source
 from .unpublished import unpublished_faults
 from .withholding import Withholding, is_held, shown_report
 
@@ -74,8 +75,10 @@ class Checking:
             )
             for name, c in self.chapters.items()
         }
+        overviews = Overviews(self.contents)
         for name, chapter in self.chapters.items():
-            self.stamps[name] = digest(own.values()) if needs_whole_book(chapter) else own[name]
+            sources = own.values() if needs_results(chapter) else [overviews.fill(chapter.text)]
+            self.stamps[name] = digest([own[name], *sources])
         kept = self.contents.kept
         for name in set(kept) - set(self.chapters):
             del kept[name]
@@ -84,9 +87,7 @@ class Checking:
             for name, stamp in self.stamps.items()
             if kept.get(name, {}).get("stamp") != stamp or not are_unchanged(kept[name]["inputs"])
         }
-        return [
-            n for n, c in self.chapters.items() if n in stale or (stale and needs_whole_book(c))
-        ]
+        return [n for n, c in self.chapters.items() if n in stale or (stale and needs_results(c))]
 
     def _read(self, names: set[str]) -> None:
         for folder in self.book.folders:
@@ -116,7 +117,7 @@ class Checking:
         for name in names:  # Or a label that has moved to another page would seem a duplicate.
             env.get_domain("std").clear_doc(name)
         # The longest go first, so that no core idles at the end. Overviews need all the others.
-        names.sort(key=lambda n: (needs_whole_book(self.chapters[n]), -len(self.chapters[n].code)))
+        names.sort(key=lambda n: (needs_results(self.chapters[n]), -len(self.chapters[n].code)))
         jobs = app.config.solutions_jobs or os.cpu_count() or 1
         pool = ThreadPoolExecutor(jobs)
         # Starting processes pays off only for a good many chapters.

@@ -8,13 +8,20 @@ from collections.abc import Iterable
 from ..answers.false_alarms import EXACTLY_TESTED, LEVEL, LEVEL_FOR_A_MEAN
 from ..answers.schema import Record
 from ..book.chapter import Chapter, Exercise, anchor
-from ..book.proofreading.report import Fate
+from ..book.proofreading.report import Fate, Report
 from .contents import Contents
 from .withholding import is_held
 
 PLACEHOLDER = re.compile(r"<!-- generated: ([\w-]+)(?: ([\w-]+))? -->")
 REVIEW = "<!-- generated: review -->"
+# These need no chapter to have run, so a page that has no others is stale only if they change.
+_FROM_THE_OUTLINE = {"used-in", "index", "progress", "review", "drills"}
 _KINDS = ("symbolic", "exact", "simulated")
+
+
+def needs_results(chapter: Chapter) -> bool:
+    """Such a page is read last, and again whenever any page changes."""
+    return not {name for name, _ in PLACEHOLDER.findall(chapter.text)} <= _FROM_THE_OUTLINE
 
 
 def _link(number: str, text: str = "", part: str = "") -> str:
@@ -58,15 +65,24 @@ class Overviews:
     """Each public method is the name of a placeholder."""
 
     def __init__(self, contents: Contents):
-        chapters = contents.solved
+        self._contents = contents
         self._posed = [chapter for chapter in contents.chapters.values() if chapter.exercises]
         self._is_holding = bool(contents.holding.pages)
         self._names = {chapter.path: name for name, chapter in contents.chapters.items()}
-        self._chapters = [(c, contents.records_of(name)) for name, c in chapters.items()]
-        self._exercises: list[Exercise] = [e for c in chapters.values() for e in c.exercises]
-        self._records = [record for _, own in self._chapters for record in own]
-        self._drills = contents.drill_summaries()
-        self._texts = [(c, contents.text_of(name)) for name, c in chapters.items()]
+        self._exercises: list[Exercise] = [e for c in contents.solved.values() for e in c.exercises]
+        self._drills = [d for c in contents.chapters.values() if not is_held(c) for d in c.drills]
+
+    @property
+    def _chapters(self) -> list[tuple[Chapter, list[Record]]]:
+        return [(c, self._contents.records_of(name)) for name, c in self._contents.solved.items()]
+
+    @property
+    def _records(self) -> list[Record]:
+        return [record for _, own in self._chapters for record in own]
+
+    @property
+    def _texts(self) -> list[tuple[Chapter, Report]]:
+        return [(c, self._contents.text_of(name)) for name, c in self._contents.solved.items()]
 
     def _chapter_link(self, chapter: Chapter) -> str:
         return f"[{chapter.title}](</{self._names[chapter.path]}.md>)"
@@ -167,11 +183,12 @@ class Overviews:
         return "\n\n".join(blocks)
 
     def drill_totals(self) -> str:
-        variants = [variant for drill in self._drills for variant in drill["variants"]]
+        drills = self._contents.drill_summaries()
+        variants = [variant for drill in drills for variant in drill["variants"]]
         return (
-            f"The {len(self._drills)} drills have {len(variants):,} variants, and each was checked "
+            f"The {len(drills)} drills have {len(variants):,} variants, and each was checked "
             f"in the same way: {sum(len(variant['answers']) for variant in variants):,} answers, "
-            f"and {sum(drill['confirmed'] for drill in self._drills):,} relations in their text. "
+            f"and {sum(drill['confirmed'] for drill in drills):,} relations in their text. "
             "The tables below count the exercises alone."
         )
 
@@ -181,7 +198,7 @@ class Overviews:
         return '<div class="review"><noscript>The review needs JavaScript.</noscript></div>'
 
     def drills(self) -> str:
-        rows = ([_link(drill["id"]), _as_text(drill["title"])] for drill in self._drills)
+        rows = ([_link(drill.number), _as_text(drill.title)] for drill in self._drills)
         return _fold("All the drills", _table(["Drill", "Subject"], rows))
 
     def progress(self) -> str:

@@ -6,7 +6,6 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from ..book.chapter import Chapter
 from ..run.execution import Outputs, digest
 from . import assets, markup
 from .contents import Contents, FailedChecksError
@@ -22,15 +21,10 @@ from .printing import save_printed
 from .withholding import is_held
 
 
-def needs_whole_book(chapter: Chapter) -> bool:
-    """Such a page is read last, and again whenever any page changes."""
-    return bool(PLACEHOLDER.search(chapter.text))
-
-
 def page_source(contents: Contents, name: str, outputs: Outputs) -> str:
     """What myst-nb parses in place of the page's file."""
     chapter = contents.chapters[name]
-    if needs_whole_book(chapter):
+    if PLACEHOLDER.search(chapter.text):
         overviews = Overviews(contents)
         for cell in chapter.cells:
             cell.source = overviews.fill(cell.source)

@@ -47,6 +47,16 @@ def test_records_and_line_ends(mini):
     assert (mini.site / PAGE).read_bytes() == before
 
 
+def test_a_generated_page_is_read_again_only_when_its_table_changes(mini):
+    mini.edit("# Front page", "# Front page\n\n<!-- generated: index topics -->", "index.md")
+    mini.passes(*BUILD)
+    mini.edit("Take one toss", "Take a single toss")
+    assert "Checking 1 page(s)" in mini.passes(*BUILD)
+    mini.edit("A coin shows", "<!-- topics: coincidences -->\n\nA coin shows")
+    mini.passes(*BUILD)
+    assert b"Coincidences" in (mini.site / "index.html").read_bytes()
+
+
 def test_an_edit_shows_even_with_an_old_file_time(mini):
     mini.passes(*BUILD)
     mini.edit("Take one toss", "Take a single toss")
