@@ -109,3 +109,10 @@ def test_ids(text, parts):
 def test_the_box_accepts_either_rounding_of_a_tie_that_a_search_found():
     key = recorded(answer, "1.063", exact=1.0625 - 3e-12)["key"]
     assert judge(key, "1.063") and judge(key, "1.062") and not judge(key, "1.064")
+
+
+def test_a_slip_typed_exactly_wins_over_one_that_it_rounds():
+    key = recorded(answer, "1/10", exact=1 / (2 * 5), slips={10.1: "Both.", 10: "The other."})[
+        "key"
+    ]
+    assert [judge(key, text).message for text in ("10", "10.1")] == ["The other.", "Both."]

@@ -46,8 +46,8 @@ const Judge = (() => {
     if (mark === RIGHT) return ["right", "Correct."];
     // An attempt that is exactly a slip, as -1 is for -1/2, was hardly meant as a rounding.
     const isExactly = (tree, entry) => Marks.agree(Values.of(tree, context), entry.values.map(Number));
-    const matches = mark === MORE_DIGITS ? isExactly : Marks.isSlip;
-    const slip = key.slips.find(({ entries }) => trees.every((tree, i) => matches(tree, entries[i], context)));
+    const slipThat = (matches) => key.slips.find(({ entries }) => trees.every((tree, i) => matches(tree, entries[i], context)));
+    const slip = slipThat(isExactly) ?? (mark !== MORE_DIGITS && slipThat(Marks.isSlip));
     if (slip) return ["wrong", slip.reply];
     if (mark === MORE_DIGITS) return ["close", "Close: that is rightly rounded, but give more digits."];
     if (mark === CLOSE) return ["close", "Close: check your rounding, and round only at the end."];
