@@ -18,7 +18,6 @@ POSITIVE, REAL = (0, "oo"), ("-oo", "oo")
 RNG = np.random.default_rng(11)
 LOGISTIC = "exp(-(x - m)/s)/(s*(1 + exp(-(x - m)/s))^2)", REAL, {"m": REAL, "s": POSITIVE}
 LAPLACE = "exp(-abs(x - m)/b)/(2*b)", REAL, {"m": REAL, "b": POSITIVE}
-RAYLEIGH = "x/s^2*exp(-x^2/(2*s^2))", POSITIVE, {"s": POSITIVE}
 
 
 def show(job: str, ours: Callable[[], object], peer: Callable[[], object] | None = None) -> None:
@@ -68,11 +67,16 @@ def main() -> None:
         "First `check`, in a new process",
         python("-c", "import solutions_lib as s; s.check('20.1b.n')"),
     )
-    show("`Model` and symbolic `information`", lambda: Model(*RAYLEIGH).information())
+    # Equal models and laws share their work, so each timing takes a new one.
+    rayleighs = (
+        (f"x/{s}^2*exp(-x^2/(2*{s}^2))", POSITIVE, {s: POSITIVE}) for s in ("s1", "s2", "s3")
+    )
+    show("`Model` and symbolic `information`", lambda: Model(*next(rayleighs)).information())
+    rates = iter([3.1, 3.2, 3.3])
     point = {"alpha": 2.2, "beta": 3}
     show(
         "`at(...).expect`",
-        lambda: families.gamma.at(point).expect("log(x)"),
+        lambda: families.gamma.at(point | {"beta": next(rates)}).expect("log(x)"),
         lambda: stats.gamma(2.2, scale=1 / 3).expect(np.log),
     )
     show("`hpd`", lambda: lib.hpd(stats.gamma(3.5)))
